@@ -5,13 +5,8 @@ from ._budget import Budget
 from ._composition import advanced_composition, optimal_composition, renyi_composition
 from ._dpsgd import dpsgd_epsilon
 from ._gaussian import classical_gaussian_sigma, gaussian_delta, gaussian_epsilon, gaussian_sigma
-from ._mechanisms import (
-    gaussian_mechanism,
-    geometric_channel,
-    laplace_mechanism,
-    randomized_response,
-    randomized_response_channel,
-)
+from ._mechanisms import geometric_channel, randomized_response, randomized_response_channel
+from ._noise import gaussian_mechanism, laplace_mechanism
 from ._of_channel import dp_delta, dp_epsilon, replace_one_neighbours
 
 __all__ = [

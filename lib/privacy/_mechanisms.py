@@ -1,4 +1,4 @@
-"""Private mechanisms, as channels and as samplers for teaching."""
+"""Randomized response and geometric noise."""
 
 import math
 
@@ -11,13 +11,11 @@ from .._base import (
     Floats,
     check_channel_size,
     generator,
-    in_range,
     one_number,
     one_whole,
     plain,
     whole,
 )
-from ._gaussian import gaussian_sigma
 
 _MOST_ENTRIES = 2**27  # a gigabyte: twice what composing allows, which needs working copies
 
@@ -131,95 +129,6 @@ def geometric_channel(epsilon: float, n: int) -> Floats:
     return channel
 
 
-def laplace_mechanism(
-    value: ArrayLike, epsilon: float, rng: np.random.Generator, sensitivity: float = 1
-) -> Broadcast:
-    """Add Laplace noise of scale Δ/ε to each entry. For teaching, not for real releases.
-
-    With real numbers this is ε-differentially private. With floats, the last bits of the output
-    can give the input away. Release real data with a library built for it, such as OpenDP.
-
-    Parameters
-    ----------
-    value : float or array
-        The true answer.
-    epsilon : float
-        In nats, and positive.
-    rng : numpy.random.Generator
-        The noise. Anyone who knows its seed can subtract it.
-    sensitivity : float
-        Δ, the largest L1 distance between the whole answers on two neighbours. The guarantee is
-        for those neighbours, whether they replace a record or add or remove one.
-
-    Returns
-    -------
-    float or array
-        The noisy answer.
-
-    Examples
-    --------
-    >>> import numpy as np
-    >>> import lib
-    >>> noisy = lib.laplace_mechanism(np.zeros(100_000), 0.5, np.random.default_rng(0))
-    >>> print(np.abs(noisy).mean().round(1))
-    2.0
-    """
-    value = in_range("value", value, "(-inf, inf)")
-    sensitivity = one_number("sensitivity", sensitivity, "[0, inf)")
-    scale = sensitivity / one_number("epsilon", epsilon, "(0, inf]")
-    return plain(value + generator(rng).laplace(0, _finite(scale), value.shape))
-
-
-def gaussian_mechanism(
-    value: ArrayLike, epsilon: float, delta: float, rng: np.random.Generator, sensitivity: float = 1
-) -> Broadcast:
-    """Add the noise of `gaussian_sigma` to each entry. For teaching, not for real releases.
-
-    With real numbers this is (ε, δ)-differentially private. Floats leak, as they do in
-    `laplace_mechanism`.
-
-    Parameters
-    ----------
-    value : float or array
-        The true answer.
-    epsilon : float
-        In nats.
-    delta : float
-        Strictly between 0 and 1.
-    rng : numpy.random.Generator
-        The noise. Anyone who knows its seed can subtract it.
-    sensitivity : float
-        The largest L2 distance between the whole answers on two neighbours. The guarantee is for
-        those neighbours, whether they replace a record or add or remove one.
-
-    Returns
-    -------
-    float or array
-        The noisy answer.
-
-    Examples
-    --------
-    >>> import numpy as np
-    >>> import lib
-    >>> noisy = lib.gaussian_mechanism(np.zeros(1_000_000), 1, 1e-5, np.random.default_rng(0))
-    >>> print(noisy.std().round(1))
-    3.7
-    """
-    value = in_range("value", value, "(-inf, inf)")
-    sigma = gaussian_sigma(
-        one_number("epsilon", epsilon, "[0, inf]"),
-        one_number("delta", delta, "(0, 1)"),
-        one_number("sensitivity", sensitivity, "[0, inf)"),
-    )
-    return plain(value + generator(rng).normal(0, _finite(sigma), value.shape))
-
-
 def _kept_possible(chances: ArrayLike, epsilon: float) -> Floats:
     """Stop underflow, which would make ε infinite even between adjacent counts."""
     return np.asarray(np.maximum(chances, FLOOR if epsilon < math.inf else 0.0))
-
-
-def _finite(scale: float) -> float:
-    if math.isinf(scale):
-        raise ValueError("the noise overflows a float: raise epsilon or lower sensitivity")
-    return scale

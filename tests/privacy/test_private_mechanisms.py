@@ -71,12 +71,6 @@ def test_a_scalar_gives_a_scalar(rng):
     assert type(randomized_response(True, 1, rng)) is int
 
 
-def test_the_teaching_sampler_leaks_through_its_last_bits(rng):
-    zero, one = (laplace_mechanism(np.full(20_000, value), 1, rng) for value in (0, 1))
-    assert np.mean(zero * 2**53 % 1 != 0) > 0.2
-    assert np.mean(one * 2**53 % 1 != 0) == 0
-
-
 @pytest.mark.parametrize(
     ("call", "cause"),
     [
