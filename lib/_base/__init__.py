@@ -1,6 +1,6 @@
 """What every folder needs: reading and checking input, binomial tails, and safe-side search."""
 
-from ._alignment import Axis, aligned, broadcasts_by_label, in_order_of, labels_of
+from ._alignment import Axis, aligned, broadcasts_by_label, in_order_of, is_default, labels_of
 from ._arrays import Outputs, as_array, as_key, unshared
 from ._binomial import log_pmf, log_tail, lower_limit, upper_limit
 from ._distributions import (
@@ -14,7 +14,6 @@ from ._distributions import (
 )
 from ._locking import fork_safe_lock
 from ._numbers import (
-    LIKE_A_CONFIDENCE,
     Broadcast,
     Floats,
     as_floats,
@@ -26,6 +25,7 @@ from ._numbers import (
     one_number,
     one_whole,
     plain,
+    true_or_false,
     whole,
 )
 from ._search import smallest_safe
@@ -36,7 +36,6 @@ __all__ = [
     "Broadcast",
     "FLOOR",
     "Floats",
-    "LIKE_A_CONFIDENCE",
     "LOST",
     "Outputs",
     "WAY_OUT",
@@ -55,6 +54,7 @@ __all__ = [
     "generator",
     "in_order_of",
     "in_range",
+    "is_default",
     "is_stand_in",
     "labels_of",
     "largest_log_ratio",
@@ -69,6 +69,7 @@ __all__ = [
     "plain",
     "row_blocks",
     "smallest_safe",
+    "true_or_false",
     "unshared",
     "upper_limit",
     "whole",

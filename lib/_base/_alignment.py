@@ -53,7 +53,7 @@ def _order(names: str, wanted: Any, given: Any) -> list[int] | None:
     if len(first) == len(second) == len(set(first)) and set(first) == set(second):
         places = {label: place for place, label in enumerate(second)}
         return [places[label] for label in first]
-    if first == second or set(first).isdisjoint(second) or any(map(_is_default, (wanted, given))):
+    if first == second or set(first).isdisjoint(second) or any(map(is_default, (wanted, given))):
         return None
     odd = set(first) ^ set(second)
     fault = f"only one has {min(map(repr, odd)):.40}" if odd else "a label is repeated"
@@ -73,8 +73,9 @@ def _keys(index: Any) -> list[Any]:
     return [None if missing else label for label, missing in zip(level, level.isna(), strict=True)]
 
 
-def _is_default(index: Any) -> bool:
-    return getattr(index, "start", None) == 0 and index.step == 1
+def is_default(index: Any) -> bool:
+    """Is this the 0, 1, 2, ... that pandas supplies? With a name, those numbers are real ids."""
+    return getattr(index, "start", None) == 0 and index.step == 1 and index.name is None
 
 
 def aligned(**arguments: Any) -> dict[str, Any]:

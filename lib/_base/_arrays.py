@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from ._alignment import Axis, labels_of
-from ._warning import warn
 
 _PLAIN = frozenset({int, bool, str, bytes, type(None)})
 
@@ -18,6 +17,8 @@ def as_array(name: str, value: Any, dtype: DTypeLike | None = None) -> NDArray[A
     """Read any array-like through numpy's protocol."""
     if np.ma.is_masked(value):
         raise ValueError(f"{name} has masked entries: fill them in or drop them")
+    if type(value).__module__.startswith("pyarrow"):
+        value = _keeping_nulls(value)
     if isinstance(value, list | tuple) and value and labels_of(value[0]):
         columns = Axis()
         value = [columns.align(f"{name}[{place}]", row, -1) for place, row in enumerate(value)]
@@ -27,6 +28,13 @@ def as_array(name: str, value: Any, dtype: DTypeLike | None = None) -> NDArray[A
         raise ValueError(f"{name} is ragged: its rows must all have the same length") from error
     except (RuntimeError, TypeError) as error:
         raise ValueError(f"{name} cannot be read as an array: {error}") from error
+
+
+def _keeping_nulls(arrow: Any) -> Any:
+    """Join the chunks: Arrow reads a null in a chunked dictionary column as one of its values."""
+    if hasattr(arrow, "column_names"):
+        return np.column_stack([_keeping_nulls(column) for column in arrow.columns])
+    return arrow.combine_chunks() if hasattr(arrow, "chunks") and arrow.null_count else arrow
 
 
 def _read(value: Any, dtype: DTypeLike | None) -> NDArray[Any]:
@@ -60,11 +68,29 @@ def as_key(value: Any) -> Any:
 
 
 def unshared(value: Any) -> Any:
-    """A shallow copy, but with storage of its own if it is a tensor."""
-    if not hasattr(type(value), "__array__") or isinstance(value, np.ndarray | np.generic):
-        return copy.copy(value)
-    # The result of a differentiable operation refuses a deep copy.
-    return value.clone() if getattr(value, "grad_fn", None) else copy.deepcopy(value)
+    """A copy that shares no list, dict, set or array with the original, however they are nested.
+
+    A deep copy would also replace the objects inside that are told apart by identity.
+    """
+    if hasattr(type(value), "__array__") and not isinstance(value, np.ndarray | np.generic):
+        # The result of a differentiable operation refuses a deep copy.
+        return value.clone() if getattr(value, "grad_fn", None) else copy.deepcopy(value)
+    if type(value) in (list, tuple) and any(map(_is_container, set(map(type, value)))):
+        return type(value)(map(_unshared_part, value))
+    copied = copy.copy(value)
+    if isinstance(value, dict):
+        for key, part in value.items():
+            copied[key] = _unshared_part(part)
+    return copied
+
+
+def _unshared_part(part: Any) -> Any:
+    return unshared(part) if _is_container(type(part)) else part
+
+
+def _is_container(kind: type) -> bool:
+    is_array = hasattr(kind, "__array__") and not issubclass(kind, np.generic)
+    return is_array or issubclass(kind, list | tuple | dict | set)
 
 
 class Outputs:
@@ -78,8 +104,8 @@ class Outputs:
         key: Hashable = as_key(output)
         first = self._first.setdefault(key, key)
         if first is not key and _negative_zeros(first) != _negative_zeros(key):
-            warn(
-                "0.0 and -0.0 are counted as one output, but a reader can tell them apart: add "
+            raise ValueError(
+                "the outputs include both 0.0 and -0.0, which are equal but print differently: add "
                 "0.0 to the output before you publish it, or return the text that you publish"
             )
         return key

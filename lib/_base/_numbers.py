@@ -8,14 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._arrays import as_array
-from ._warning import warn
 
 Floats: TypeAlias = NDArray[np.float64]
 # A float for scalar arguments and an array otherwise, as numpy's own functions return.
 Broadcast: TypeAlias = Any
 Item = TypeVar("Item")
 
-LIKE_A_CONFIDENCE = 0.8  # a delta this large was surely meant as 1 - delta
+_LIKE_A_CONFIDENCE = 0.8  # a delta this large was surely meant as 1 - delta
 
 
 def as_floats(name: str, value: ArrayLike) -> Floats:
@@ -71,16 +70,26 @@ def _single(name: str, array: Floats) -> Floats:
 
 
 def error_chance(delta: ArrayLike) -> Floats:
-    """Check the chance that a guarantee fails, and warn if it looks like the confidence."""
+    """Check the chance that a guarantee fails, and refuse one that looks like the confidence."""
     array = in_range("delta", delta, "(0, 1)")
-    if (array >= LIKE_A_CONFIDENCE).any():
-        warn(f"delta is {array.max():g}, the chance of error: 95% confidence is delta=0.05")
+    if (array >= _LIKE_A_CONFIDENCE).any():
+        raise ValueError(
+            f"delta is {array.max():g}, but it is the chance of error, and must be below "
+            f"{_LIKE_A_CONFIDENCE}: 95% confidence is delta=0.05"
+        )
     return array
 
 
 def one_error_chance(delta: ArrayLike) -> float:
     """Like `error_chance`, for a parameter that does not broadcast."""
     return float(_single("delta", error_chance(delta)))
+
+
+def true_or_false(name: str, value: object) -> bool:
+    """Refuse anything else, since text such as "no" would count as True."""
+    if not isinstance(value, bool | np.bool_):
+        raise ValueError(f"{name} must be True or False, but is {value!r:.40}")
+    return bool(value)
 
 
 def listed(name: str, items: Iterable[Item], most: int) -> list[Item]:

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._base import (
+    FLOOR,
     Broadcast,
     Floats,
     broadcasts_by_label,
@@ -33,8 +34,8 @@ def corrected_level(leakage: ArrayLike, delta: ArrayLike) -> Broadcast:
     Returns
     -------
     float or array
-        The level. Beyond about 740 nats it is too small for a float, and a p-value that has
-        underflowed to 0 would pass: compare ln p with ln delta - leakage there.
+        The level. Beyond about 700 nats it is too small for a float, and is refused: compare ln p
+        with ln delta - leakage there.
 
     Examples
     --------
@@ -44,7 +45,13 @@ def corrected_level(leakage: ArrayLike, delta: ArrayLike) -> Broadcast:
     0.005
     """
     nats, delta = in_range("leakage", leakage, "[0, inf)"), error_chance(delta)
-    return plain(delta * np.exp(-nats))
+    level = delta * np.exp(-nats)
+    if (level < FLOOR).any():
+        raise ValueError(
+            f"after {nats.max():g} nats the level is too small for a float, and a p-value that has "
+            "underflowed to 0 would pass it: compare ln p with ln(delta) - leakage instead"
+        )
+    return plain(level)
 
 
 @broadcasts_by_label
@@ -67,7 +74,7 @@ def certified_interval(
     leakage : float or array
         At least the maximal leakage from the test set to the model, in nats.
     delta : float or array
-        The chance that the interval misses, not the confidence: 0.8 or more draws a warning.
+        The chance that the interval misses, not the confidence: 0.8 or more is refused.
 
     Returns
     -------

@@ -68,7 +68,7 @@ def certified_mean(
     leakage : float
         At least the maximal leakage from the test set to the model, in nats.
     delta : float
-        The chance that the interval misses, not the confidence: 0.8 or more draws a warning.
+        The chance that the interval misses, not the confidence: 0.8 or more is refused.
     low, high : float
         The least and greatest score that a row could have had, known beforehand.
 

@@ -41,7 +41,7 @@ def channel_from_function(
     outputs : iterable, optional
         The outputs, in the order of the columns. By default they are the ones that the function
         names: sorted if they can be, and otherwise in order of appearance. Equal outputs share a
-        column, as 1 and 1.0 do. So do 0.0 and -0.0, with a warning, since they print differently.
+        column, as 1 and 1.0 do. A mix of 0.0 and -0.0 is refused, since they print differently.
 
     Returns
     -------

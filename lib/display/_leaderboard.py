@@ -14,7 +14,7 @@ from ._style import colour
 def draw_leaderboard(
     ax: Axes, board: Leaderboard, *, top: int = 25, truth: ArrayLike | None = None
 ) -> None:
-    """Draw each candidate's mean and interval, from the highest down, with its ranks beside it.
+    """Draw each candidate's mean and interval, from the best down, with its ranks beside it.
 
     Contenders are filled and in colour. Overlapping intervals do not make a tie: the ranks and
     the contenders come from paired tests, which see more.
@@ -42,7 +42,7 @@ def draw_leaderboard(
     """
     if not isinstance(board, Leaderboard):
         raise ValueError(f"board must come from lib.leaderboard, but is a {type(board).__name__}")
-    order = np.argsort(-board.means, kind="stable")[: one_whole("top", top, least=1)]
+    order = board._best_first()[: one_whole("top", top, least=1)]
     if truth is not None:
         marks = _in_column_order(truth, board)[order]
         ax.plot(marks, range(len(order)), "x", color=colour.truth, ms=5, zorder=3)

@@ -42,7 +42,7 @@ def _source(picture: Image.Image) -> str:
 def _slider(name: str, labels: list[str], start: int) -> str:
     # Disabled until the script runs. Without autocomplete, a reload cannot strand the thumb.
     return (
-        f"<label><span>{html.escape(name)}</span>"
+        f'<label class="tex2jax_ignore mathjax_ignore"><span>{html.escape(name)}</span>'
         f'<input type="range" min="0" max="{len(labels) - 1}" value="{start}" disabled '
         f'autocomplete="off" data-labels="{html.escape(json.dumps(labels))}">'
         f"<output>{html.escape(labels[start])}</output></label>"

@@ -22,5 +22,5 @@ class Lasting:
 
     def _repr_html_(self) -> str:
         advice = html.escape(self.without_widgets)
-        line = f'<p class="run-again" style="display:none"><em>{advice}</em></p>'
+        line = f'<p class="run-again mathjax_ignore" style="display:none"><em>{advice}</em></p>'
         return f"{self.page}<style>{_STYLE}</style>{line}"

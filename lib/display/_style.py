@@ -104,7 +104,8 @@ def label(ax: Axes, x: float, y: float, text: str, color: str, side: str = "abov
     x, y : float
         The point, in data coordinates.
     text, color : str
-        What to write, and in which colour.
+        What to write, and in which colour. As in matplotlib, ``$x$`` is a formula and ``\\$`` a
+        dollar sign.
     side : str
         "above", "below", "left", "right", a pair such as "above left", or "on".
 
@@ -162,7 +163,7 @@ def draw_channel(
     channel : matrix
         A row for each input and a column for each output.
     inputs, outputs : sequence, optional
-        Names for the rows and the columns.
+        Names for the rows and the columns. They are drawn as they are, dollar signs included.
     color : str
         The colour of the shading.
     outline : matrix of booleans, optional
@@ -181,7 +182,8 @@ def draw_channel(
     ax.imshow(matrix, cmap=shades, vmin=0, vmax=1.6 if roomy else None, aspect="auto")
     for axis, names, count in (ax.yaxis, inputs, len(matrix)), (ax.xaxis, outputs, len(matrix.T)):
         if names is not None or roomy:
-            axis.set_ticks(range(count), map(str, range(count) if names is None else names))
+            texts = map(str, range(count) if names is None else names)
+            axis.set_ticks(range(count), texts, parse_math=False)
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
     for (x, y), entry in np.ndenumerate(matrix) if roomy else ():

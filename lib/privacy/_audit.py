@@ -108,9 +108,9 @@ def audit_epsilon(
         ``mechanism(x, rng)`` returns one output: a number, text, None, an array, a tensor, a
         table, or a list, set, dict or dataclass of them. Kinds and lengths may vary between runs.
         All NaNs count as one output, as do equal values such as 1 and 1.0, or 0.0 and -0.0:
-        return text if text is what you publish. Calls must be independent. Each gets a copy of x:
-        whole for an array or a tensor, but otherwise shallow, so it must not change anything
-        nested inside it. Its exceptions are passed on: to audit them, return their text.
+        return text if text is what you publish. Calls must be independent. Each gets a copy of x,
+        with its own lists, dicts and arrays, but must not change the inside of any other object.
+        Its exceptions are passed on: to audit them, return their text.
     first, second : object
         Two inputs, chosen before these runs. That they are neighbours is for you to ensure.
     runs : int

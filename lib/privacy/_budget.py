@@ -1,7 +1,8 @@
 """A privacy budget that runs out."""
 
+import os
 from fractions import Fraction
-from typing import Self
+from typing import Any, Self
 
 from .._base import fork_safe_lock, one_number
 
@@ -15,8 +16,9 @@ class Budget:
     Every spend must protect the same neighbours. Sums are exact, and forgive only the rounding
     of the numbers passed in: under 6.7e-16 of the total, however many spends there are.
 
-    Threads may share a budget, and a copy is the same budget. Processes cannot share one: a
-    pickle or a forked child keeps its own account, so use only one of the two afterwards.
+    Threads may share a budget, and a copy is the same budget. A forked child, or a worker process
+    that was sent one, is refused when it spends. A budget that you pickle and load later goes on
+    from where it was saved, so load it once and drop the original.
 
     Parameters
     ----------
@@ -39,6 +41,7 @@ class Budget:
     def __init__(self, epsilon: float, delta: float = 0) -> None:
         self._total = _exactly(epsilon, delta)
         self._left = dict(self._total)
+        self._process = os.getpid()
 
     @property
     def remaining_epsilon(self) -> float:
@@ -53,6 +56,11 @@ class Budget:
     def spend(self, epsilon: float, delta: float = 0) -> None:
         """Pay for a release, before making it. If either part is too dear, nothing is spent."""
         costs = _exactly(epsilon, delta)
+        if os.getpid() != self._process:
+            raise ValueError(
+                "this budget belongs to another process, which would never see the spend: spend "
+                "there, and send each worker the epsilon that was paid for it"
+            )
         with _LOCK:
             for name, cost in costs.items():
                 left = max(Fraction(0), self._left[name])
@@ -62,6 +70,15 @@ class Budget:
                         f"cannot spend {name}={float(cost)}: the budget has {has} left"
                     )
             self._left = {name: self._left[name] - cost for name, cost in costs.items()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A saved budget passes to whoever loads it. One sent to a worker stays its parent's."""
+        import multiprocessing  # slow to import, and seldom needed
+
+        vars(self).update(state)
+        parent = multiprocessing.parent_process()
+        if parent is None or parent.pid != state.get("_process"):
+            self._process = os.getpid()
 
     def __copy__(self) -> Self:
         return self

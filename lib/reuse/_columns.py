@@ -133,6 +133,9 @@ def as_reals(name: str, column: Column) -> NDArray[np.float64]:
 
 
 def is_missing(value: Any) -> bool:
+    """A tuple, such as (site, patient), is missing if any part of it is."""
+    if isinstance(value, tuple):
+        return any(map(is_missing, value))
     try:
         return value is None or bool(value != value)
     except TypeError:  # pandas.NA is neither equal nor unequal to itself

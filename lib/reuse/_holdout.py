@@ -1,36 +1,23 @@
-"""A test set that charges for its answers, so that its claims survive any number of questions.
+"""A test set that charges for its answers, so that its claims survive any number of questions."""
 
-Why one δ covers everything. Give each history of answers the weight exp(−C), where C is the total
-charged along it. At every question the prices satisfy Σ exp(−price) ≤ 1, so the weights of
-histories that do not extend one another sum to at most 1. A history fixes the next claim, and a
-fixed false claim is accepted on at most δ × weight of all data sets. The histories that end in a
-first false yes, or close after none, do not extend one another. Their risks sum to at most δ.
-"""
-
+import functools
 import importlib
 import math
 import os
 import secrets
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any, NoReturn
 
 import numpy as np
 
-from .._base import LIKE_A_CONFIDENCE, generator, one_number
-from . import _report, _tally
-from ._ledger import Row, open_for
-from ._metric import ACCURACY, Metric, rule_of
-from ._planning import Use, rounded_score, verdict_price
+from .._base import generator, one_error_chance, one_number, true_or_false
+from . import _answers, _report
+from ._clusters import checked_reading
+from ._ledger import FAILED, Row, open_for
+from ._metric import Metric, rule_of
+from ._planning import Use
 from ._question import PerRow, Question, TestSet, matching
 from ._records import CLOSING, Certificate, Entry, certificate_of, entry_of
-
-_MARGIN = 1 + 1e-9  # on a log-level, to cover rounding in the tail and in the sum of the prices
-_AFTER_CLOSING = {
-    "certify": "certify has shown an exact score, so new questions need new rows. Named questions "
-    "still replay, and the certificate is history[-1].answer",
-    "retire": "it was retired, so new questions belong to the ledger that took over its nats as "
-    "already_spent. Named questions still replay",
-}
 
 
 class Holdout:
@@ -60,41 +47,61 @@ class Holdout:
         a positive class. Take them from the task or the training data, not from `labels`. 1, 1.0
         and True are one class, and "1" is another. At most 10^7.
     ledger : path or ":memory:"
-        The SQLite file that keeps the account, made if absent. It opens only with the labels, δ,
-        clusters, ids and `already_spent` that it was made for. ``":memory:"`` forgets everything,
-        and is for simulations.
-    delta : float
-        The chance allowed for any false claim at all, below 0.8.
+        The SQLite file that keeps the account. It must exist, unless you pass `create`, and opens
+        only with the labels, clusters and ids that it was made for. ``":memory:"`` forgets
+        everything, and is for simulations.
+    delta : float, optional
+        The chance allowed for any false claim at all, below 0.8. By default a new ledger takes
+        0.05, and one that exists keeps its own.
     groups : list, array or Series, optional
         The person (or patient, or document) behind each row. Repeats are refused: see `clusters`.
     budget : float, optional
-        Refuse a question whose dearest answer would take `spent` past this many nats. The
+        Refuse a question whose most expensive outcome would take `spent` past this many nats. The
         guarantee does not need a budget, and the ledger does not store it.
     clusters : list, array or Series, optional
-        The same, where repeats are expected. Each cluster counts as one row, so every claim is
-        about the metric *averaged over clusters*, leaving out those with nothing to count.
+        The same, where repeats are expected. Wherever `pool_up_to` and `per_cluster` could give
+        different claims, a question is refused unless you pass one of them.
+    pool_up_to : int, optional
+        Claims are about the metric of all the rows together, as scikit-learn gives it, except that
+        a cluster with more rows than this, inside `where`, counts as this many. Take it from the
+        design or the training data. A larger one needs more clusters.
+    per_cluster : bool
+        Claims are about the mean of the clusters' own values, leaving out those with nothing to
+        count. A customer with one row then counts as much as one with fifty.
     ids : list, array or Series, optional
         A distinct number or text for each row. Predictions and `where` must then be Series or
         dicts keyed by id, in any order, and the labels may be re-sorted too. A ledger made without
         ids takes them on when it is first opened with them and with the rows in their old order.
     create : bool
-        False refuses a path with no ledger, so that a slip in it cannot start a fresh account.
-    already_spent : float
+        True makes the ledger, and refuses a file that exists. Use it once, and then leave it out,
+        so that a slip in the path cannot start a fresh account.
+    already_spent : float, optional
         The price, in nats, of **everything that was seen** of these rows before: what `retire`
         returned, or the sum of each ``Use.price(n)``. The model that was kept is not all of it.
+        By default a new ledger takes 0, and one that exists keeps its own.
     rng : numpy.random.Generator, optional
         Draws a new ledger's salt, and with it the deal for AUC. For repeatable simulations only.
 
     Raises
     ------
     ValueError
-        For every refusal, here and in the methods. A refusal charges nothing, and once the
-        holdout is open none depends on the labels. With nothing to count, a verdict is a charged
-        False, `score` is a charged worst value, and `certify` gives the whole range.
+        For every refusal, here and in the methods, and for a question that fails. A refusal is
+        about a question's form, and charges nothing.
 
     Notes
     -----
-    Without `ids`, rows are matched by position, and Series whose indexes differ are refused.
+    A question *can fail* if it has a function metric, given scores or a `where`. It fails if
+    `where` selects no row, or if one of the rows that it selects cannot be graded: see `Metric`.
+    A failure is recorded and charged, 2.08 nats at first. It gives no answer, leaves its name free,
+    and does not close the holdout. Interrupting a grader counts as one. Not failing costs 0.13
+    nats at first, and 0.66 over 100 questions. Claims count the population's ungradable rows as
+    having the worst score.
+
+    With nothing to count, as for recall with no positive row, a verdict is a charged False,
+    `score` is a charged worst value, and `certify` gives the whole range.
+
+    Without `ids`, rows are matched by position, and Series whose indexes differ are refused. So
+    is an index with repeats, unless `clusters`, `groups` or `ids` say what the rows are.
 
     A question with a recorded `name` and the same content replays its answer for free, even after
     closing, so a notebook can be run again. With a new name, or none, it is charged.
@@ -123,6 +130,7 @@ class Holdout:
     #  name    question     answer     price  spent
     1  forest  beats        yes        0.69   0.69
     2          passes 0.89  not shown  1.39   2.08
+    Higher is better, unless a question says otherwise.
     >>> round(holdout.certify(new).lower, 3)
     0.871
     """
@@ -133,30 +141,35 @@ class Holdout:
         *,
         classes: Iterable[Any] | None = None,
         ledger: str | os.PathLike[str],
-        delta: float = 0.05,
+        delta: float | None = None,
         groups: PerRow | None = None,
         budget: float | None = None,
         clusters: PerRow | None = None,
+        pool_up_to: int | None = None,
+        per_cluster: bool = False,
         ids: PerRow | None = None,
-        create: bool = True,
-        already_spent: float = 0,
+        create: bool = False,
+        already_spent: float | None = None,
         rng: np.random.Generator | None = None,
     ) -> None:
-        self._delta = one_number("delta", delta, "(0, 1)")
-        if self._delta >= LIKE_A_CONFIDENCE:
-            raise ValueError(f"delta is {delta}, the chance of error: 95% confidence is delta=0.05")
-        if not isinstance(create, bool | np.bool_):
-            raise ValueError(f"create must be True or False, but is {create!r:.40}")
-        self._budget = math.inf if budget is None else one_number("budget", budget, "[0, inf]")
+        if delta is not None:
+            delta = one_error_chance(delta)
         if isinstance(already_spent, Use):
             raise ValueError("already_spent is in nats: pass the price, as in use.price(n)")
-        carried = one_number("already_spent", already_spent, "[0, 1e100]")
-        self._test_set = TestSet(labels, classes, ids, groups, clusters)
+        if already_spent is not None:
+            already_spent = one_number("already_spent", already_spent, "[0, 1e100]")
+        self._budget = math.inf if budget is None else one_number("budget", budget, "[0, inf]")
+        reading = checked_reading(clusters, pool_up_to, per_cluster)
+        self._test_set = TestSet(labels, classes, ids, groups, clusters, reading)
+        is_new = true_or_false("create", create) or str(ledger) == ":memory:"
+        if is_new:  # an older ledger must open all the same, and refuses only new questions
+            self._test_set.check_no_item_repeats()
         salt = secrets.token_hex(16) if rng is None else generator(rng).bytes(16).hex()
-        owner = self._test_set.owner(self._delta, carried)
-        self._ledger = open_for(owner, ledger, salt if create else None)
+        owner = self._test_set.owner(delta, already_spent)
+        self._ledger = open_for(owner, ledger, salt if is_new else None)
+        self._delta = self._ledger.header.delta
         # Left to the first question, a fork in mid-import would hang the child.
-        for module in "scipy.special", "numpy.random":
+        for module in "scipy.optimize" if pool_up_to else "scipy.special", "numpy.random":
             importlib.import_module(module)
 
     def beats(
@@ -191,14 +204,7 @@ class Holdout:
         question = self._question(name, metric, where, new=new, old=old)
         rule = question.rule
         margin = one_number("margin", margin, f"({rule.low - rule.high}, {rule.high - rule.low})")
-
-        def log_p(log_level: float) -> float:
-            after, before = question.tallies()
-            if rule.same_rows_count:
-                return _tally.log_p_gain(after, before, margin)
-            return _tally.log_p_gain_of_ratios(after, before, margin, log_level)
-
-        return self._verdict(question.row("beats", margin=margin), log_p)
+        return bool(self._ask(question, question.row("beats", margin=margin)).answer)
 
     def passes(
         self,
@@ -225,10 +231,7 @@ class Holdout:
         question = self._question(name, metric, where, predictions=predictions)
         rule = question.rule
         bar = one_number("bar", bar, f"({rule.low}, {rule.high})")
-        return self._verdict(
-            question.row("passes", bar),
-            lambda _: _tally.log_p_above(question.tallies()[0], rule.sign * bar),
-        )
+        return bool(self._ask(question, question.row("passes", bar)).answer)
 
     def score(
         self,
@@ -239,7 +242,7 @@ class Holdout:
         metric: Metric | None = None,
         where: PerRow | None = None,
     ) -> float:
-        """The metric on the test rows, rounded. It certifies nothing, and it is dear.
+        """The metric on the test rows, rounded. It certifies nothing, and it is expensive.
 
         The price is the log of the number of possible answers: 4.6 nats for a step of 0.01 in a
         range of 1. `Use.scores` can count one answer more, since it allows for any way of rounding.
@@ -256,16 +259,7 @@ class Holdout:
         question = self._question(name, metric, where, predictions=predictions)
         rule = question.rule
         step = one_number("step", step, f"(0, {rule.high - rule.low}]")
-        _, answers = rounded_score(rule.low, step, rule.low, rule.high)
-        if rule is ACCURACY and where is None and self._test_set.clusters is None:
-            answers = min(answers, self._ledger.header.n + 1)
-
-        def answer(row: Row) -> Row:
-            self._check_budget(row.spent, math.log(answers))
-            score, _ = rounded_score(question.value(), step, rule.low, rule.high)
-            return row._replace(answer=score, price=math.log(answers))
-
-        return self._ask(question.row("score", step), answer).answer
+        return self._ask(question, question.row("score", step)).answer
 
     def certify(
         self,
@@ -277,7 +271,8 @@ class Holdout:
     ) -> Certificate:
         """Give an interval for one model's true metric, and close the holdout for good.
 
-        It shows the exact score, so no question can follow. It needs no budget.
+        It shows the exact score, so no question can follow. It needs no budget. If it fails, it
+        shows nothing and the holdout stays open.
 
         Parameters
         ----------
@@ -289,13 +284,7 @@ class Holdout:
             As for `beats`.
         """
         question = self._question(name, metric, where, predictions=predictions)
-
-        def answer(row: Row) -> Row:
-            ends = _tally.interval(question.tallies()[0], row.spent, self._delta)
-            lower, upper = sorted(question.rule.sign * end for end in ends)
-            return row._replace(answer=question.value(), lower=lower, upper=upper)
-
-        return certificate_of(self._ledger, self._ask(question.row("certify"), answer))
+        return certificate_of(self._ledger, self._ask(question, question.row("certify")))
 
     def retire(self) -> float:
         """Close the holdout without showing a score, and return the nats spent.
@@ -307,7 +296,7 @@ class Holdout:
         Calling it again returns the same number. After `certify` it is refused.
         """
         try:
-            last = self._ask(Row(kind="retire"), lambda row: row._replace(answer=row.spent))
+            last = self._ledger.recall_or_append(None, _answers.retirement)
         except ValueError:
             last = self._ledger.last()
             if last.kind not in CLOSING:
@@ -331,9 +320,13 @@ class Holdout:
 
     @property
     def next_level(self) -> float:
-        """The p-value that the next yes needs: δ·exp(−spent − its price), or 0 once closed."""
+        """The p-value that the next yes needs: δ·exp(−spent − its price), or 0 once closed.
+
+        A question that can fail first pays for not failing, so its level is lower: at first by an
+        eighth.
+        """
         last = self._ledger.last()
-        return 0.0 if last.kind in CLOSING else math.exp(self._log_level(last))
+        return 0.0 if last.kind in CLOSING else math.exp(_answers.log_level(last, self._delta))
 
     @property
     def history(self) -> list[Entry]:
@@ -345,62 +338,37 @@ class Holdout:
     ) -> Question:
         return Question(self._test_set, self._ledger, name, rule_of(metric), where, models)
 
-    def _log_level(self, state: Row) -> float:
-        price_of_yes = verdict_price(state.verdicts, state.yeses, True)
-        return math.log(self._delta) - (state.spent + price_of_yes)
-
-    def _verdict(self, question: Row, log_p: Callable[[float], float]) -> bool:
-        def answer(row: Row) -> Row:
-            prices = [verdict_price(row.verdicts, row.yeses, said) for said in (False, True)]
-            self._check_budget(row.spent, max(prices))
-            log_level = self._log_level(row) * _MARGIN
-            yes = log_p(log_level) <= log_level
-            return row._replace(
-                answer=float(yes),
-                price=prices[yes],
-                verdicts=row.verdicts + 1,
-                yeses=row.yeses + yes,
-            )
-
-        return bool(self._ask(question, answer).answer)
-
-    def _check_budget(self, spent: float, dearest: float) -> None:
-        """Look at the dearest answer: refusing only the actual one would reveal it for free."""
-        if spent + dearest > self._budget:
-            raise ValueError(
-                f"this question could cost {dearest:.4g} nats, and {spent:.4g} of the budget of "
-                f"{self._budget:.4g} are spent. You can still certify a model"
-            )
-
-    def _ask(self, question: Row, answer: Callable[[Row], Row]) -> Row:
+    def _ask(self, question: Question, asked: Row) -> Row:
         """Replay, or else answer at the account's latest state and store the charge."""
+        if question.rule.calls_a_function:
+            self._ledger.last()  # grading may be expensive, and another holdout may have the answer
+        answer = functools.partial(_answers.next_row, question, asked, self._delta, self._budget)
+        recorded = self._ledger.recall_or_append(asked.name, answer)
+        if question.interrupted:
+            raise KeyboardInterrupt("grading was interrupted, which is charged as a failure")
+        if recorded.kind == FAILED:
+            raise ValueError(question.failure_message(recorded.price))
+        return matching(asked, recorded, self._ledger)
 
-        def following(last: Row) -> Row:
-            if last.kind in CLOSING:
-                raise ValueError(f"the holdout is closed: {_AFTER_CLOSING[last.kind]}")
-            row = answer(
-                question._replace(spent=last.spent, verdicts=last.verdicts, yeses=last.yeses)
-            )
-            return row._replace(number=last.number + 1, spent=last.spent + row.price)
-
-        recorded = self._ledger.recall_or_append(question.name, following)
-        return matching(question, recorded, self._ledger)
-
-    def _overview(self) -> tuple[list[str], _report.Table]:
+    def _overview(self) -> tuple[list[str], _report.Table, list[str]]:
         try:
             shown = self._ledger.rows(_report.ROWS_SHOWN)
         except ValueError as error:  # debuggers and notebooks expect repr to succeed
-            return [f"Unusable holdout: {error}"], []
+            return [f"Unusable holdout: {error}"], [], []
         last = shown[-1] if shown else self._ledger.start
         lines = _report.summary(self._ledger, last, self._budget)
         if last.kind not in CLOSING:
-            plain = self._test_set.labels.classes and self._test_set.clusters is None
+            classes = self._test_set.labels.classes
+            plain = classes and self._test_set.clusters is None
             plain = plain and not any(row.details for row in shown)
+            level, if_it_can_fail = _answers.log_level(last, self._delta), None
+            if last.fallible or not classes:
+                if_it_can_fail = _answers.log_level(last, self._delta, can_fail=True)
             rows = self._ledger.header.n if plain else None
-            lines.append(_report.next_yes(self._log_level(last) * _MARGIN, rows))
+            lines.append(_report.next_yes(level * _answers.MARGIN, if_it_can_fail, rows))
         if len(shown) < last.number:
             lines.append(f"The last {len(shown)} of {last.number:,} questions (.history has all):")
-        return lines, _report.table(self._ledger, shown)
+        return lines, _report.table(self._ledger, shown), _report.notes(shown)
 
     def __repr__(self) -> str:
         return _report.as_text(*self._overview())

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .._base import Floats, as_key, listed
+from .._base import Floats, as_array, as_key, listed
 from ._columns import UNKNOWN, Coded, Codes, Column, canonical, coded, in_order, is_missing, look_up
 from ._rows import Rows
 
@@ -17,9 +17,11 @@ _MOST_CLASSES = 10**7
 class Labels:
     """`classes` is public knowledge, or None. Without it, only the labels' type is public."""
 
-    def __init__(self, labels: Any, classes: Iterable[Any] | None, ids: Any = None) -> None:
+    def __init__(
+        self, labels: Any, classes: Iterable[Any] | None, ids: Any = None, clustered: bool = False
+    ) -> None:
         self.classes = None if classes is None else _sorted_classes(classes)
-        self.rows = Rows(labels, ids, wide=classes is None)
+        self.rows = Rows(labels, ids, wide=classes is None, clustered=clustered)
         column = self.rows.fixed("labels", labels, wide=classes is None)
         if not len(column):
             raise ValueError("labels is empty")
@@ -78,6 +80,8 @@ class Labels:
 def _sorted_classes(classes: Iterable[Any]) -> list[Any]:
     if isinstance(classes, str | bytes) or not np.iterable(classes):
         raise ValueError("classes must list the possible labels, such as [0, 1]")
+    if hasattr(classes, "__array__"):  # iterating over an Arrow array gives Arrow's own scalars
+        classes = as_array("classes", classes)
     values = list(map(as_key, listed("classes", classes, _MOST_CLASSES)))
     if not all(
         isinstance(v, str | int) or isinstance(v, float) and math.isfinite(v) for v in values

@@ -1,18 +1,17 @@
 """What a holdout can measure."""
 
 import inspect
-import warnings
 from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._base import as_key, one_number
+from .._base import as_key, one_number, true_or_false
 from . import _rules
 from ._columns import canonical, coded, read_column
 from ._labels import Labels
-from ._records import check_name, metric_text
+from ._records import check_name, direction_text, metric_text
 from ._rules import Rule, Sample
 
 _FINITE = "[-1e100, 1e100]"
@@ -21,11 +20,11 @@ _FINITE = "[-1e100, 1e100]"
 class Metric:
     """What a `Holdout` measures: the true mean of a bounded score, or one of the built-in metrics.
 
-    Inside a holdout a score is clipped to its range, and a NaN or an exception counts as that
-    row's worst, in silence: a message would tell of the labels. The claim is about that clipped
-    score. So **call the metric on training data first**, where its errors do show. If it calls
-    a service, retry inside it: failures that depend on the order of the calls, such as a quota
-    running out, mark one model down and void the guarantee.
+    A question **fails** if `score` raises on any row, or gives something that is missing, is no
+    number or lies outside its range. The holdout charges for the failure, and says nothing of the
+    row or the error, since that would tell of the labels. So call the metric on training data
+    first, where its errors do show. To clip a score, retry a service or give an ungradable answer
+    the worst mark, write that in your function.
 
     Parameters
     ----------
@@ -39,7 +38,7 @@ class Metric:
         The range of the score, chosen without looking at the test set. A narrow one needs fewer
         rows.
     higher_is_better : bool
-        False for a loss or an error.
+        True for a mark or a reward, and False for a loss or an error.
 
     Examples
     --------
@@ -63,15 +62,11 @@ class Metric:
         *,
         low: float,
         high: float,
-        higher_is_better: bool = True,
+        higher_is_better: bool,
     ) -> None:
         check_name("a metric's name must be", name)
         _check_function(score)
-        if not isinstance(higher_is_better, bool | np.bool_):
-            raise ValueError(
-                f"higher_is_better must be True or False, not {higher_is_better!r:.40}"
-            )
-        sign = 1 if higher_is_better else -1
+        sign = _sign(higher_is_better)
         self._rule: Rule = _rules.Function(score, str(name), *_range(low, high), sign)
 
     @classmethod
@@ -96,7 +91,8 @@ class Metric:
         Predictions are real scores, such as ``predict_proba(X)[:, 1]``. The tests deal the
         commoner class at random among the rows of the rarer one, which makes them exact, but
         they need up to twice the gain that DeLong's approximate test does. With clusters they use
-        one random row of each, so that is the AUC which is claimed.
+        at most one random row of each. Under `pool_up_to` a cluster takes part with a chance in
+        proportion to its size, so a limit far above the usual size wastes most of the rows.
         """
         return cls._of(_rules.Auc("AUC", positive=_one_class(positive)))
 
@@ -107,14 +103,16 @@ class Metric:
         return cls._of(_rules.AbsoluteError("absolute error", 0, cap, -1))
 
     @classmethod
-    def given(cls, low: float = 0, high: float = 1) -> "Metric":
-        """Scores that were graded elsewhere, and are passed as the predictions. Higher is better.
+    def given(cls, low: float = 0, high: float = 1, *, higher_is_better: bool = True) -> "Metric":
+        """Scores that were graded elsewhere, and are passed as the predictions.
 
-        The holdout's labels are then the items' ids or texts. A score outside the range is
-        clipped, and a missing one is `low`. The exact scores pass through your hands, and the
-        guarantee needs that nobody looks at them: prefer a function that grades inside the holdout.
+        The holdout's labels are then the items' ids or texts. A score that is missing, is no number
+        or lies outside the range makes the question fail. For a loss, pass
+        ``higher_is_better=False``. The exact scores pass through your hands, and the guarantee
+        needs that nobody looks at them: prefer a function that grades inside the holdout.
         """
-        return cls._of(_rules.Given("given score", *_range(low, high), given=True))
+        sign = _sign(higher_is_better)
+        return cls._of(_rules.Given("given score", *_range(low, high), sign, given=True))
 
     @property
     def name(self) -> str:
@@ -126,31 +124,35 @@ class Metric:
     ) -> float:
         """The metric's value on data that you may look at, with every error shown.
 
-        An exception is raised, a NaN is refused, and a clipped score draws a warning. `classes`
-        is needed only if the labels here lack one. Never call this on the test set.
+        It refuses whatever would make a holdout's question fail, and names the row. `classes` is
+        needed only if the labels here lack one. Never call this on the test set.
         """
         rule = self._rule
         if classes is None and isinstance(rule, _rules.OfClasses):
             classes = coded("labels", read_column("labels", labels)).values
             if len(classes) == 1:
-                raise ValueError("these labels are all of one class: pass classes= as well")
+                advice = "AUC needs two" if isinstance(rule, _rules.Auc) else "pass classes= too"
+                raise ValueError(f"these labels are all of one class: {advice}")
         sample = Sample(known := Labels(labels, classes))
         rule.check(known)
         (column,) = known.rows.asked({"predictions": predictions}, wide=rule.wide).values()
         column = rule.read("predictions", column, known)
+        if isinstance(rule, _rules.Auc):
+            _check_both_sides(known, rule.settings["positive"])
         if isinstance(rule, _rules.OfClasses):
             return rule.value(column, sample, rule.tally(column, sample))
         scores = rule.scores(column, known, strict=True)
-        if np.isnan(scores).any():
-            row = np.isnan(scores).argmax()
-            raise ValueError(f"the score is NaN in row {row}: a holdout would count the worst")
-        if clipped := np.count_nonzero((scores < rule.low) | (scores > rule.high)):
-            span = f"[{rule.low:g}, {rule.high:g}]"
-            warnings.warn(f"{clipped} of {len(scores)} scores were clipped to {span}", stacklevel=2)
-        return rule.value(column, sample, rule.of_scores(scores))
+        tally = rule.of_scores(scores)
+        if (ungraded := np.isnan(tally.numerators)).any():
+            row = int(ungraded.argmax())
+            fault = f"{scores[row]:.12g}, outside [{rule.low:g}, {rule.high:g}]"
+            if np.isnan(scores[row]):
+                fault = "missing (NaN), or no number"
+            raise ValueError(f"the score in row {row} is {fault}: a holdout would fail on it")
+        return rule.value(column, sample, tally)
 
     def __repr__(self) -> str:
-        return f"Metric: {metric_text(self._rule.settings)}"
+        return f"Metric: {metric_text(self._rule.settings)}, {direction_text(self._rule.sign > 0)}"
 
     @classmethod
     def _of(cls, rule: Rule) -> "Metric":
@@ -173,6 +175,16 @@ def rule_of(metric: Metric | None) -> Rule:
     return metric._rule
 
 
+def _sign(higher_is_better: bool) -> int:
+    return 1 if true_or_false("higher_is_better", higher_is_better) else -1
+
+
+def _check_both_sides(labels: Labels, positive: Any) -> None:
+    is_positive = labels.coded.codes == labels.code(positive)
+    if is_positive.all() or not is_positive.any():
+        raise ValueError("AUC compares positive rows with others, but these are all of one class")
+
+
 def _range(low: float, high: float) -> tuple[float, float]:
     low, high = one_number("low", low, _FINITE) + 0.0, one_number("high", high, _FINITE) + 0.0
     if low >= high:
@@ -187,11 +199,16 @@ def _one_class(positive: Any) -> Any:
 
 
 def _check_function(score: Any) -> None:
-    """Catch now the functions that would fail, in silence, on every row."""
+    """Catch now the functions that would fail on every row."""
     if str(getattr(score, "__module__", "")).startswith("sklearn.") or isinstance(score, Metric):
         raise ValueError(
             "score is given one row at a time, but this function needs whole columns: use "
             "Metric.f1, Metric.auc or another built-in metric, or write score(label, prediction)"
+        )
+    if any(map(inspect.iscoroutinefunction, (score, type(score).__call__))):
+        raise ValueError(
+            "score is an async function, but must return its number when called: wrap it in an "
+            "ordinary function that waits for the result"
         )
     try:
         inspect.signature(score).bind("label", "prediction")

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from typing import Any, NamedTuple
 
-from ._ledger import Ledger, Row, Settings
+from ._clusters import reading_text
+from ._ledger import FAILED, Ledger, Row, Settings
 
 CLOSING = ("certify", "retire")
 _HYPOTHESES = (
@@ -36,11 +37,13 @@ class Certificate:
     metric : str
         The metric's name, such as "accuracy" or "F1".
     about : str
-        What the interval is for, in words: the metric, and any subgroup or clusters.
+        What the interval is for, in words: the metric, any subgroup, and how clusters count.
+    higher_is_better : bool
+        Which way the metric points.
     lower, upper : float
         The ends of the interval, with (δ/2)·exp(−spent) in each tail of an exact test.
     spent : float
-        The nats charged for all the earlier answers.
+        The nats charged for all the earlier answers, and for this question's not failing.
     delta : float
         The chance allowed for any false claim.
     n : int
@@ -54,7 +57,7 @@ class Certificate:
     >>> holdout = lib.Holdout([0, 1] * 50, classes=[0, 1], ledger=":memory:")
     >>> holdout.certify([0, 1] * 45 + [1, 0] * 5)
     True accuracy lies in [0.8237, 0.9510] with confidence 1 - 0.05
-    (0.9000 observed on 100 rows, after spending 0.00 nats), provided that:
+    (higher is better; 0.9000 observed on 100 rows, after spending 0.00 nats), provided that:
     - the rows are independent draws from the population that the claim is about
     ...
     """
@@ -68,6 +71,7 @@ class Certificate:
     metric: str = "accuracy"
     about: str = "accuracy"
     hypotheses: tuple[str, ...] = _HYPOTHESES
+    higher_is_better: bool = True
 
     @property
     def value(self) -> float:
@@ -76,8 +80,9 @@ class Certificate:
     def __repr__(self) -> str:
         return (
             f"True {self.about} lies in {interval_text(self)} with confidence 1 - {self.delta}\n"
-            f"({value_text(self)} observed on {self.n:,} rows, after spending {self.spent:.2f} "
-            "nats), provided that:" + "".join(f"\n- {line}" for line in self.hypotheses)
+            f"({direction_text(self.higher_is_better)}; {value_text(self)} observed on {self.n:,} "
+            f"rows, after spending {self.spent:.2f} nats), provided that:"
+            + "".join(f"\n- {line}" for line in self.hypotheses)
         )
 
 
@@ -91,11 +96,11 @@ class Entry(NamedTuple):
     name : str or None
         The name that it was given.
     kind : str
-        The method that was called.
+        The method that was called, or "failed".
     parameter : float or None
         The bar, the step, or a margin other than 0.
-    answer : bool, float or Certificate
-        What the method returned.
+    answer : bool, float, Certificate or None
+        What the method returned. None for a question that failed.
     price, spent : float
         The nats charged for this answer, and for all up to and including it.
     """
@@ -104,40 +109,49 @@ class Entry(NamedTuple):
     name: str | None
     kind: str
     parameter: float | None
-    answer: bool | float | Certificate
+    answer: bool | float | Certificate | None
     price: float
     spent: float
 
 
 def entry_of(ledger: Ledger, row: Row) -> Entry:
-    answer: bool | float | Certificate = row.answer
+    answer: bool | float | Certificate | None = row.answer
     if row.kind in ("beats", "passes"):
         answer = bool(row.answer)
     elif row.kind == "certify":
         answer = certificate_of(ledger, row)
+    elif row.kind == FAILED:
+        answer = None
     parameter = details_of(row).get("margin", row.parameter)
     return Entry(row.number, row.name, row.kind, parameter, answer, row.price, row.spent)
 
 
 def certificate_of(ledger: Ledger, row: Row) -> Certificate:
     assert row.lower is not None and row.upper is not None
-    details, (n, delta, *_), clusters = details_of(row), ledger.header, ledger.settings.clusters
-    metric = details.get("metric")
-    name, about = (metric["name"], metric_text(metric)) if metric else ("accuracy", "accuracy")
+    details, (n, delta, *_) = details_of(row), ledger.header
+    metric = details.get("metric", {"name": "accuracy", "higher_is_better": True})
+    about = metric_text(metric, clipped=not row.fallible) if "metric" in details else "accuracy"
     if "where" in details:
         about += " in the subgroup"
-    if clusters and name == "AUC" and "positive" in details["metric"]:
-        about += ", for one random row of each cluster,"
-    elif clusters:
-        about += ", averaged over clusters,"
+    if ledger.settings.clusters:
+        about += f", {clusters_text(details)},"
     hypotheses = hypotheses_for(ledger.settings, ledger.known_rows)
     return Certificate(
-        row.answer, row.lower, row.upper, row.spent, delta, n, name, about, hypotheses
+        row.answer,
+        row.lower,
+        row.upper,
+        row.spent,
+        delta,
+        n,
+        metric=metric["name"],
+        about=about,
+        hypotheses=hypotheses,
+        higher_is_better=metric["higher_is_better"],
     )
 
 
 def details_of(row: Row) -> dict[str, Any]:
-    return dict(json.loads(row.details or "{}"))
+    return dict(json.loads(row.details)) if row.details else {}
 
 
 def hypotheses_for(settings: Settings, rows: Sequence[Row]) -> tuple[str, ...]:
@@ -149,7 +163,7 @@ def hypotheses_for(settings: Settings, rows: Sequence[Row]) -> tuple[str, ...]:
             f"the {settings.already_spent:.2f} nats carried in pay for everything seen before this "
             "ledger, and no row or label was changed with a model in view"
         )
-    details = list(map(details_of, rows))
+    details = [details_of(row) for row in rows if row.kind != FAILED]
     metrics = [each["metric"] for each in details if "metric" in each]
     further = {
         "each metric's name stands for one function, which scores a row from that row alone": any(
@@ -161,16 +175,32 @@ def hypotheses_for(settings: Settings, rows: Sequence[Row]) -> tuple[str, ...]:
         "each subgroup is a rule about one row, chosen as blindly as the models": any(
             "where" in each for each in details
         ),
+        "pool_up_to was chosen without looking at these clusters' sizes": any(
+            "pool_up_to" in each for each in details
+        ),
     }
     return independent, blind, one_model, one_ledger, *filter(further.get, further)
 
 
-def metric_text(metric: dict[str, Any]) -> str:
+def metric_text(metric: dict[str, Any], *, clipped: bool = False) -> str:
+    """Before format 3 no question could fail, and a score outside its range was `clipped`."""
     name = metric["name"] if metric["name"].isprintable() else repr(metric["name"])
     if "positive" in metric:
         return f"{name} of class {metric['positive']!r}"
-    lower = "" if metric["higher_is_better"] else ", lower is better"
-    return f"{name} (clipped to [{metric['low']:g}, {metric['high']:g}]{lower})"
+    can_fail = "function" in metric or "given" in metric
+    kept = "scored in" if can_fail and not clipped else "clipped to"
+    return f"{name} ({kept} [{metric['low']:g}, {metric['high']:g}])"
+
+
+def direction_text(higher_is_better: bool) -> str:
+    return f"{'higher' if higher_is_better else 'lower'} is better"
+
+
+def clusters_text(details: dict[str, Any]) -> str:
+    metric = details.get("metric", {})
+    if metric.get("name") == "AUC" and "positive" in metric and "pool_up_to" not in details:
+        return "for one random row of each cluster"
+    return reading_text(details.get("pool_up_to"))
 
 
 def value_text(certificate: Certificate) -> str:

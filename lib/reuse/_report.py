@@ -8,13 +8,15 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ._ledger import Ledger, Row
+from ._ledger import FAILED, Ledger, Row
 from ._planning import wins_needed
 from ._records import (
     CLOSING,
     Certificate,
     Entry,
+    clusters_text,
     details_of,
+    direction_text,
     entry_of,
     hypotheses_for,
     interval_text,
@@ -32,8 +34,11 @@ class LedgerReport:
 
     Attributes
     ----------
-    n : int
-        The number of test rows.
+    n : int or None
+        The number of test rows. With clusters it is a statistic of the sample, which has not been
+        paid for, so it is None until the holdout is certified.
+    clusters : int or None
+        The number of clusters, if there are any.
     delta : float
         The chance allowed for any false claim.
     spent : float
@@ -43,12 +48,12 @@ class LedgerReport:
     history : list of Entry
         Every question, as `Holdout.history` gives it.
     questions : list of str
-        Each of those in words, with its metric, margin and subgroup.
+        Each of those in words, with its metric, margin, subgroup and reading of the clusters.
     dates : list of str or None
         When each was asked, in UTC, as ISO 8601. None for a question stored in format 1.
     """
 
-    n: int
+    n: int | None
     delta: float
     spent: float
     closed: bool
@@ -56,6 +61,7 @@ class LedgerReport:
     questions: list[str]
     dates: list[str | None]
     _page: tuple[list[str], Table, list[str]] = field(compare=False)
+    clusters: int | None = None
 
     def __repr__(self) -> str:
         return as_text(*self._page)
@@ -84,7 +90,7 @@ def read_ledger(path: str | os.PathLike[str]) -> LedgerReport:
     >>> import lib
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     path = pathlib.Path(folder, "fraud.ledger")
-    ...     holdout = lib.Holdout([0, 1] * 50, classes=[0, 1], ledger=path)
+    ...     holdout = lib.Holdout([0, 1] * 50, classes=[0, 1], ledger=path, create=True)
     ...     said = holdout.passes([0, 1] * 50, 0.9, "forest", metric=lib.Metric.recall(1))
     ...     report = lib.read_ledger(path)
     >>> report.questions, report.history[0].answer, round(report.spent, 2)
@@ -103,36 +109,56 @@ def read_ledger(path: str | os.PathLike[str]) -> LedgerReport:
         "provided that:",
         *(f"- {line}" for line in hypotheses_for(settings, rows)),
         '"Not shown" does not mean "worse", and a rounded score certifies nothing.',
+        *notes(rows),
     ]
     return LedgerReport(
-        ledger.header.n,
+        _rows_shown(ledger, last),
         ledger.header.delta,
         last.spent,
         last.kind in CLOSING,
         [entry_of(ledger, row) for row in rows],
-        list(map(_question, rows)),
+        [_question(ledger, row) for row in rows],
         [row.date for row in rows],
         (above, [(number, date, *rest) for (number, *rest), date in lines], below),
+        settings.clusters,
     )
 
 
 def summary(ledger: Ledger, last: Row, budget: float = math.inf) -> list[str]:
     header, settings = ledger.header, ledger.settings
-    clusters = f" in {settings.clusters:,} clusters" if settings.clusters else ""
+    sizes = [(_rows_shown(ledger, last), "rows"), (settings.clusters, "clusters")]
+    size = " in ".join(f"{count:,} {unit}" for count, unit in sizes if count)
     of_budget = f" of a budget of {budget:g}" if budget < math.inf else ""
     carried = f", {settings.already_spent:.2f} of them before this ledger"
     return [
-        f"Holdout of {header.n:,} rows{clusters} at delta = {header.delta}, "
+        f"Holdout of {size} at delta = {header.delta}, "
         f"with ledger {os.path.basename(ledger.place)}",
         f"{last.spent:.2f} nats spent{of_budget}{carried if settings.already_spent else ''}.",
         *{"certify": ["Closed."], "retire": ["Retired."]}.get(last.kind, []),
     ]
 
 
-def next_yes(log_level: float, rows: int | None) -> str:
+def notes(rows: Sequence[Row]) -> list[str]:
+    """What a reader needs, to make sense of a table of these rows."""
+    lines = ["Higher is better, unless a question says otherwise."] if rows else []
+    if any(row.kind == FAILED for row in rows):
+        lines.append(
+            "A question that failed could not be graded. It was charged, and claims nothing."
+        )
+    return lines
+
+
+def _rows_shown(ledger: Ledger, last: Row) -> int | None:
+    """Retiring does not free the number: the rows go on in another ledger."""
+    return None if ledger.settings.clusters and last.kind != "certify" else ledger.header.n
+
+
+def next_yes(log_level: float, if_it_can_fail: float | None, rows: int | None) -> str:
     """Given a number of rows, also say what the level asks of a made-up pair of classifiers."""
-    level = f"{math.exp(log_level):.2g}" if log_level > -700 else f"exp({log_level:.1f})"
-    needs = f"The next yes needs a p-value below {level}."
+    needs = f"The next yes needs a p-value below {_level_text(log_level)}"
+    if if_it_can_fail is not None:
+        needs += f", or {_level_text(if_it_can_fail)} if the question can fail"
+    needs += "."
     if rows is None:
         return needs
     disputed = max(1, rows // 10)
@@ -144,9 +170,13 @@ def next_yes(log_level: float, rows: int | None) -> str:
     )
 
 
+def _level_text(log_level: float) -> str:
+    return f"{math.exp(log_level):.2g}" if log_level > -700 else f"exp({log_level:.1f})"
+
+
 def table(ledger: Ledger, rows: Sequence[Row]) -> Table:
     headings = "#", "name", "question", "answer", "price", "spent"
-    return [headings, *(_cells(row, entry_of(ledger, row)) for row in rows)] if rows else []
+    return [headings, *(_cells(ledger, row) for row in rows)] if rows else []
 
 
 def as_text(above: Sequence[str], table: Table, below: Sequence[str] = ()) -> str:
@@ -174,26 +204,41 @@ def _html_row(tag: str, cells: Sequence[str]) -> str:
     return "<tr>" + "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in cells) + "</tr>"
 
 
-def _cells(row: Row, entry: Entry) -> tuple[str, ...]:
+def _cells(ledger: Ledger, row: Row) -> tuple[str, ...]:
+    entry = entry_of(ledger, row)
     if isinstance(entry.answer, Certificate):
         said = f"{value_text(entry.answer)} in {interval_text(entry.answer)}"
     else:
         verdict = "yes" if row.answer else "not shown"
-        said = {"score": f"{row.answer:g}", "retire": ""}.get(row.kind, verdict)
+        said = {"score": f"{row.answer:g}", "retire": "", FAILED: "failed"}.get(row.kind, verdict)
     name = row.name or ""
     name = name if name.isprintable() else repr(name)
-    return str(row.number), name, _question(row), said, f"{row.price:.2f}", f"{row.spent:.2f}"
+    return (
+        str(row.number),
+        name,
+        _question(ledger, row),
+        said,
+        f"{row.price:.2f}",
+        f"{row.spent:.2f}",
+    )
 
 
-def _question(row: Row) -> str:
+def _question(ledger: Ledger, row: Row) -> str:
     details = details_of(row)
+    method = details.get("method", row.kind)
     asked = {"passes": f"passes {row.parameter}", "score": f"score to {row.parameter}"}
-    text = asked.get(row.kind, row.kind)
+    text: str = asked.get(method, method)
     if "margin" in details:
         text += f" with margin {details['margin']}"
-    if "metric" in details:
-        text += f": {metric_text(details['metric'])}"
-    return text + (", in a subgroup" if "where" in details else "")
+    if metric := details.get("metric"):
+        text += f": {metric_text(metric, clipped=not row.fallible)}"
+        if "positive" not in metric:
+            text += f", {direction_text(metric['higher_is_better'])}"
+    if "where" in details:
+        text += ", in a subgroup"
+    if ledger.settings.clusters and method != "retire":
+        text += f", {clusters_text(details)}"
+    return text
 
 
 def _day_and_time(date: str | None) -> str:

@@ -1,4 +1,4 @@
-"""Which row is which: lining columns up by position or by id, and sorting rows into clusters."""
+"""Which row is which: lining columns up by position or by id."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,14 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._base import labels_of
-from ._columns import Codes, Column, coded, distinct_values, is_missing, look_up, read_column
+from .._base import is_default, labels_of
+from ._columns import Column, coded, look_up, read_column
 
 
 class Rows:
     """The test set's rows. With ids, every column that leaves here is in the order of the ids."""
 
-    def __init__(self, labels: Any, ids: Any, *, wide: bool) -> None:
+    def __init__(self, labels: Any, ids: Any, *, wide: bool, clustered: bool = False) -> None:
+        # The number of rows in a sample of clusters is a statistic, so no message may show it.
+        self._shows_count = not clustered
         self._index, self._table_index = _index(labels), _index(ids)
         self._ids: Column | None = None
         self.ids_spelling: bytes | None = None
@@ -27,6 +29,7 @@ class Rows:
             self._ranks, self._order = found.codes, np.argsort(found.codes)
             self._ids = column[self._order]
             self._given_ids = column.tolist()
+            self._ids_are_row_numbers = isinstance(ids, range) or is_default(ids)
             self.ids_spelling = found._replace(codes=np.arange(len(column))).spelling()
         self.n = len(read_column("labels", labels, wide=wide) if self._ids is None else self._ids)
 
@@ -37,17 +40,26 @@ class Rows:
         column = self._by_position(name, values, wide)
         index = _index(values)
         if index is not None and (name != "groups" or self._ids is not None):
-            _check_same({"labels": self._index, "ids": self._table_index, name: index})
+            check_same_index({"labels": self._index, "ids": self._table_index, name: index})
             self._check_not_keyed_otherwise(name, index)
         return column if self._ids is None else column[self._order]
 
-    def asked(self, arguments: dict[str, Any], *, wide: bool = False) -> dict[str, Column]:
-        """The columns of one question."""
+    def asked(
+        self, arguments: dict[str, Any], *, wide: bool = False, secret: bool = False
+    ) -> dict[str, Column]:
+        """The columns of one question. If they are `secret`, no refusal names a row."""
         if self._ids is not None:
-            return {name: self._by_id(name, values, wide) for name, values in arguments.items()}
+            return {name: self._by_id(name, v, wide, secret) for name, v in arguments.items()}
         columns = {name: self._by_position(name, given, wide) for name, given in arguments.items()}
-        _check_same({"labels": self._index} | {name: _index(v) for name, v in arguments.items()})
+        indexes = {name: _index(values) for name, values in arguments.items()}
+        check_same_index({"labels": self._index} | indexes)
         return columns
+
+    def index_repeats(self, *columns: Any) -> bool:
+        """Does a label occur twice in the index that the labels share with these columns?"""
+        indexes = [labels_of(column)[0] for column in columns if labels_of(column)]
+        index = next(iter(indexes), None) if self._index is None else self._index
+        return index is not None and not index.is_unique
 
     def as_given(self, column: Column) -> Column:
         """Undo the sorting by id."""
@@ -62,10 +74,12 @@ class Rows:
         column = read_column(name, values, wide=wide)
         if len(column) != self.n:
             counted = "labels" if self._ids is None else "ids"
+            if not self._shows_count:
+                raise ValueError(f"{name} has another length than the {counted}")
             raise ValueError(f"{name} has length {len(column)}, but there are {self.n} {counted}")
         return column
 
-    def _by_id(self, name: str, values: Any, wide: bool) -> Column:
+    def _by_id(self, name: str, values: Any, wide: bool, secret: bool = False) -> Column:
         assert self._ids is not None
         if isinstance(values, Mapping):
             places = look_up("ids", self._ids, {key: at for at, key in enumerate(values)})
@@ -80,9 +94,11 @@ class Rows:
                 "id, as in pandas.Series(values, index=ids)"
             )
         if absent := np.count_nonzero(places < 0):
+            which = "for some of the ids" if secret else self.place(int(places.argmin()))
+            if self._shows_count and not secret:
+                which += f" ({absent:,} of the {self.n:,} ids are missing)"
             raise ValueError(
-                f"{name} has nothing {self.place(int(places.argmin()))} ({absent:,} of the "
-                f"{self.n:,} ids are missing). Is it keyed by id, and '1' is not taken for 1?"
+                f"{name} has nothing {which}. Is it keyed by id, and '1' is not taken for 1?"
             )
         return read_column(name, values, wide=wide)[places]
 
@@ -91,15 +107,18 @@ class Rows:
         if not index.is_unique:
             raise ValueError(f"{name} has a repeated id in its index: keep one value for each id")
         of_table = self._table_index is not None and index.equals(self._table_index)
-        numbered = index.name is None and (of_table or _is_default(index))
-        if numbered and index.tolist() != self._given_ids:
+        if is_default(index):  # even if the ids are 0, 1, 2, ...: its file may be in any order
+            misleads = not self._ids_are_row_numbers or index.tolist() != self._given_ids
+        else:
+            misleads = index.name is None and of_table and index.tolist() != self._given_ids
+        if misleads:
             raise ValueError(
                 f"the index of {name} looks like row numbers, not ids: use table.set_index('id'), "
                 "or if these are the ids, name the index with .rename_axis('id')"
             )
 
     def _check_not_keyed_otherwise(self, name: str, index: Any) -> None:
-        if self._ids is None or self._table_index is not None or _is_default(index):
+        if self._ids is None or self._table_index is not None or is_default(index):
             return
         keys = index.tolist()
         if keys != self._given_ids and set(keys) == set(self._given_ids):
@@ -107,26 +126,6 @@ class Rows:
                 f"the index of {name} holds the ids in another order: pass ids={name}.index, or "
                 f"{name}.to_numpy() to pair them by position"
             )
-
-
-def cluster_codes(name: str, column: Column) -> Codes:
-    """Number the clusters as they first appear, so that their names do not matter."""
-    column = column if column.dtype.kind in "iu" else column.astype(object)  # dates will do too
-    distinct = distinct_values(name, column)
-    if any(map(is_missing, distinct)):
-        raise ValueError(f"{name} has a missing value (NaN), so repeats cannot be ruled out")
-    return look_up(name, column, {value: place for place, value in enumerate(distinct)})
-
-
-def check_no_repeats(groups: Column) -> None:
-    count = cluster_codes("groups", groups).max() + 1
-    if count < len(groups):
-        raise ValueError(
-            f"groups repeat: {len(groups)} rows come from {count} groups, so the rows are not "
-            "independent. Pass them as clusters= to count each group once. Or keep one row a "
-            "person, chosen without looking at the labels, as in "
-            "table.groupby('person').sample(1, random_state=0)"
-        )
 
 
 def as_mask(column: Column) -> NDArray[np.bool_]:
@@ -143,15 +142,20 @@ def _index(values: Any) -> Any:
     return values.index.copy(deep=True) if labels_of(values) else None
 
 
-def _is_default(index: Any) -> bool:
-    return getattr(index, "start", None) == 0 and index.step == 1
-
-
-def _check_same(indexes: dict[str, Any]) -> None:
-    named = [(name, index) for name, index in indexes.items() if index is not None]
-    for name, index in named[1:]:
-        if not index.equals(named[0][1]):
+def check_same_index(indexes: dict[str, Any]) -> None:
+    """Refuse pandas indexes that may list the rows in different orders. None is no index."""
+    given = [(name, index) for name, index in indexes.items() if index is not None]
+    numbered = [name for name, index in given if is_default(index)]
+    keyed = [name for name, index in given if any(level is not None for level in index.names)]
+    if numbered and keyed:
+        raise ValueError(
+            f"the pandas indexes of {keyed[0]} and {numbered[0]} differ: the first holds ids, and "
+            "the second only row numbers, so their rows may not line up. Read its ids too, as in "
+            "read_csv(..., index_col='id'), or pass .to_numpy() to match rows by position"
+        )
+    for name, index in given[1:]:
+        if not index.equals(given[0][1]):
             raise ValueError(
-                f"the pandas indexes of {named[0][0]} and {name} differ, so their rows may not "
+                f"the pandas indexes of {given[0][0]} and {name} differ, so their rows may not "
                 "line up: reorder with .loc[...], or pass .to_numpy() to match rows by position"
             )

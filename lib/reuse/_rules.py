@@ -1,6 +1,7 @@
 """How each metric reads predictions and turns rows into a `Tally`.
 
-`check` and `read` may refuse, and never look at a label. `tally` looks, and never refuses.
+`check` and `read` may refuse, and never look at a label. `tally` looks, and never refuses: it
+leaves NaN for a row that could not be graded.
 """
 
 import contextlib
@@ -17,6 +18,8 @@ from ._columns import Coded, Codes, Column, as_reals, coded
 from ._labels import Labels
 from ._tally import Tally, observed
 
+_ROUNDING = 1e-6  # of the range: a score that is out by less, as in single precision, is let in
+
 
 class Sample(NamedTuple):
     """The rows that a question is about. The seed is for whatever must be drawn among them."""
@@ -25,14 +28,24 @@ class Sample(NamedTuple):
     where: NDArray[np.bool_] | None = None
     clusters: Codes | None = None
     seed: int = 0
+    pool_up_to: int | None = None
+
+    def cluster_sizes(self) -> Floats:
+        """How many of each cluster's rows are inside `where`."""
+        assert self.clusters is not None
+        return np.bincount(self.clusters, self.where).astype(float)
 
 
 class Rule:
-    """A score for each row, clipped to a range. `settings` is what a replay must match."""
+    """A score for each row, in a range. `settings` is what a replay must match."""
 
     wide = False  # may a prediction be a whole row of values?
     same_rows_count = True  # for every model?
     predictions_are_scores = False
+    calls_a_function = False
+    can_fail = False
+    counts_every_row = True  # recall, for one, counts only the positives
+    halves_mistakes = False  # F1 does
 
     def __init__(
         self, name: str, low: float = 0, high: float = 1, sign: int = 1, **more: Any
@@ -48,7 +61,7 @@ class Rule:
     def read(self, name: str, predictions: Column, labels: Labels) -> Column:
         reals = as_reals(name, predictions)
         missing = np.isnan(reals)
-        if missing.any() and not self.predictions_are_scores:
+        if missing.any():
             place = labels.rows.place(int(missing.argmax()))
             raise ValueError(f"{name} is missing (NaN) {place}: every row needs a prediction")
         return reals
@@ -57,7 +70,7 @@ class Rule:
         return np.where(np.isnan(predictions), np.nan, predictions + 0.0).astype("<f8").tobytes()
 
     def scores(self, predictions: Column, labels: Labels, *, strict: bool = False) -> Floats:
-        """In the metric's own units, before clipping. Only if `strict` may errors show."""
+        """In the metric's own units, and not yet checked. Only if `strict` may errors show."""
         return predictions
 
     def tally(self, predictions: Column, sample: Sample) -> Tally:
@@ -68,22 +81,34 @@ class Rule:
         return self.sign * observed(tally) + 0.0
 
     def of_scores(self, scores: Floats) -> Tally:
-        clipped = np.minimum(np.fmax(self.sign * scores, self.worst), self.best)  # fmax skips NaN
+        clipped, rounding = np.clip(scores, self.low, self.high), _ROUNDING * (self.high - self.low)
+        clipped[(scores < self.low - rounding) | (scores > self.high + rounding)] = np.nan
+        clipped *= self.sign
         return Tally(clipped, np.ones(len(scores)), self.worst, self.best)
 
     @staticmethod
     def gather(tally: Tally, sample: Sample) -> Tally:
         tally = tally if sample.where is None else tally.within(sample.where)
-        return tally if sample.clusters is None else tally.by_cluster(sample.clusters)
+        if sample.clusters is None:
+            return tally
+        if sample.pool_up_to is None:
+            return tally.by_cluster(sample.clusters)
+        return tally.pooled(sample.clusters, sample.cluster_sizes(), sample.pool_up_to)
 
     def _by_row(self, predictions: Column, labels: Labels) -> Tally:
         return self.of_scores(self.scores(predictions, labels))
 
 
 class Given(Rule):
-    """A missing score may say something about a label, so it is the worst and not a refusal."""
+    """A bad score may say something about a label, so it is a failure and not a free refusal."""
 
-    predictions_are_scores = True
+    predictions_are_scores = can_fail = True
+
+    def read(self, name: str, predictions: Column, labels: Labels) -> Column:
+        try:
+            return as_reals(name, predictions)
+        except ValueError:
+            return np.fromiter(map(_number_or_nan, predictions.tolist()), float)
 
 
 class AbsoluteError(Rule):
@@ -99,7 +124,7 @@ class AbsoluteError(Rule):
 class Function(Rule):
     """The caller's own function, which sees one row at a time."""
 
-    wide = True
+    wide = calls_a_function = can_fail = True
 
     def __init__(self, score: Callable[[Any, Any], Any], *settings: Any) -> None:
         super().__init__(*settings, function=True)
@@ -118,14 +143,16 @@ class Function(Rule):
 
     def _one(self, label: Any, prediction: Any) -> float:
         result = self._score(label, prediction)
-        if isinstance(result, str | bytes) or not hasattr(result, "__float__"):
+        if type(result) is not float and not _is_number(result):
             raise ValueError(f"score must return one number, but returned {result!r:.40}")
         return float(result)
 
     def _one_or_nan(self, label: Any, prediction: Any) -> float:
         try:
             return self._one(label, prediction)
-        except (Exception, SystemExit):
+        except KeyboardInterrupt:
+            raise
+        except BaseException:  # a cancelled task and a call of exit() are not Exceptions
             return math.nan
 
 
@@ -160,9 +187,12 @@ class Accuracy(OfClasses):
 class Hits(Accuracy):
     """True positives, over a blend of the labelled positives and the predicted ones."""
 
+    counts_every_row = False
+
     def __init__(self, name: str, positive: Any, *, predicted_share: float) -> None:
         super().__init__(name, positive=positive)
         self._share, self.same_rows_count = predicted_share, not predicted_share
+        self.halves_mistakes = predicted_share == 0.5
 
     def _by_row(self, predictions: Column, labels: Labels) -> Tally:
         labelled, predicted = (self._positive(c, labels) for c in (labels.coded.codes, predictions))
@@ -177,6 +207,10 @@ class Auc(OfClasses):
         if sample.clusters is not None:
             rows = rng.permutation(rows)
             rows = rows[np.unique(sample.clusters[rows], return_index=True)[1]]
+            if sample.pool_up_to:  # so that every row has one chance, up to the largest size
+                sizes = sample.cluster_sizes()
+                kept = rng.integers(sample.pool_up_to, size=len(sizes)) < sizes
+                rows = rows[kept[sample.clusters[rows]]]
         rows = rng.permutation(rows)  # afresh, since large clusters came early in the first one
         positive = self._positive(sample.labels.coded.codes, sample.labels)[rows]
         scores = predictions[rows]
@@ -190,13 +224,13 @@ class Auc(OfClasses):
         return self.of_scores(np.bincount(hands, right) / np.bincount(hands))
 
     def value(self, predictions: Column, sample: Sample, tally: Tally) -> float:
-        """The usual AUC, over all pairs. The rows of a cluster share one row's weight."""
+        """The usual AUC, over all pairs. A cluster weighs no more than the reading allows."""
         rows = self._rows(sample)
         positive = self._positive(sample.labels.coded.codes, sample.labels)[rows]
         if positive.all() or not positive.any():
             return 0.0
         clusters = rows if sample.clusters is None else sample.clusters[rows]
-        weights = 1 / np.bincount(clusters)[clusters]
+        weights = np.minimum(1, (sample.pool_up_to or 1) / np.bincount(clusters)[clusters])
         ranks = np.unique(predictions[rows], return_inverse=True)[1]
         ups, downs = (np.bincount(ranks, weights * side) for side in (positive, ~positive))
         return min(1.0, float(ups @ (np.cumsum(downs) - downs / 2) / (ups.sum() * downs.sum())))
@@ -205,6 +239,17 @@ class Auc(OfClasses):
     def _rows(sample: Sample) -> Codes:
         everyone = np.arange(sample.labels.rows.n)
         return everyone if sample.where is None else everyone[sample.where]
+
+
+def _is_number(value: Any) -> bool:
+    return hasattr(value, "__float__") and not isinstance(value, str | bytes | np.complexfloating)
+
+
+def _number_or_nan(value: Any) -> float:
+    try:
+        return float(value) if _is_number(value) else math.nan
+    except (OverflowError, TypeError, ValueError):
+        return math.nan
 
 
 @contextlib.contextmanager

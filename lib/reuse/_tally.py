@@ -4,7 +4,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+import scipy
+from numpy.typing import ArrayLike, NDArray
 
 from .._base import Floats, log_tail
 from ..bounds import certified_mean, log_p_value
@@ -15,7 +16,8 @@ class Tally(NamedTuple):
     """Independent rows, for which the metric is E[numerator] / E[denominator]. Higher is better.
 
     A row that counts has a denominator of 1, or of `miss` if it has the worst score: F1 counts a
-    mistake as half a row. Any other row has 0 above and below.
+    mistake as half a row. Any other row has 0 above and below. If `pool_up_to` is set, each
+    row here is instead a weighted sum of such rows, whose weights add up to at most that.
     """
 
     numerators: Floats
@@ -23,11 +25,16 @@ class Tally(NamedTuple):
     worst: float = 0.0
     best: float = 1.0
     miss: float = 1.0
+    pool_up_to: int | None = None
+
+    @property
+    def heaviest(self) -> int:
+        """The most that a row can weigh. Every floor is multiplied by it."""
+        return self.pool_up_to or 1
 
     def within(self, where: NDArray[np.bool_]) -> "Tally":
-        return self._replace(
-            numerators=self.numerators * where, denominators=self.denominators * where
-        )
+        numerators = np.where(where, self.numerators, 0.0)  # a product would keep a NaN
+        return self._replace(numerators=numerators, denominators=self.denominators * where)
 
     def by_cluster(self, clusters: Codes) -> "Tally":
         """Make each cluster one row, whose score is its own ratio."""
@@ -35,6 +42,12 @@ class Tally(NamedTuple):
         counts = below > 0
         ratios = np.clip(above / np.where(counts, below, 1), self.worst, self.best)
         return Tally(ratios * counts, counts.astype(float), self.worst, self.best)
+
+    def pooled(self, clusters: Codes, sizes: ArrayLike, most: int) -> "Tally":
+        """Make each cluster one row, the sum of its own, scaled down if it has more than `most`."""
+        weights = most / np.maximum(sizes, most)
+        above, below = (weights * np.bincount(clusters, part) for part in self[:2])
+        return self._replace(numerators=above, denominators=below, pool_up_to=most)
 
     def excess(self, bar: float) -> Floats:
         """Values whose true mean is positive just when the metric is above the bar."""
@@ -49,6 +62,12 @@ def observed(tally: Tally) -> float:
 
 
 def interval(tally: Tally, leakage: float, delta: float) -> tuple[float, float]:
+    if tally.pool_up_to:
+        log_level = math.log(delta) - math.log(2) - leakage
+        mirrored = tally._replace(
+            numerators=-tally.numerators, worst=-tally.best, best=-tally.worst, miss=1.0
+        )
+        return _highest_bar(tally, log_level), 0.0 - _highest_bar(mirrored, log_level)
     scores = tally.numerators[tally.denominators > 0]
     if not len(scores):
         return tally.worst, tally.best
@@ -60,15 +79,30 @@ def interval(tally: Tally, leakage: float, delta: float) -> tuple[float, float]:
     return lower * (1 - 1e-15), min(1.0, upper * (1 + 1e-15))
 
 
+def _highest_bar(tally: Tally, log_level: float) -> float:
+    """The highest bar that the metric is shown to pass, rounded down. p rises with the bar."""
+    worst, best = tally.worst, tally.best
+    slack = max(1e-10 * (best - worst), 1e-12 * max(-worst, best))
+
+    def surplus(bar: float) -> float:
+        # On the scale of √(-ln p) the test is nearly a straight line, so few steps are needed.
+        return math.sqrt(max(0.0, -log_p_above(tally, bar))) - math.sqrt(-log_level) - 1e-7
+
+    if worst + slack >= best or surplus(worst + slack) <= 0:
+        return worst
+    bar: float = scipy.optimize.brentq(surplus, worst + slack, best, xtol=slack, maxiter=1000)
+    return max(worst, bar - 2 * slack)
+
+
 def log_p_above(tally: Tally, bar: float) -> float:
     """For the claim that the metric is above the bar."""
-    return _log_p_positive(tally.excess(bar), tally.miss * (tally.worst - bar))
+    return _log_p_positive(tally.excess(bar), tally.heaviest * tally.miss * (tally.worst - bar))
 
 
 def log_p_gain(new: Tally, old: Tally, margin: float) -> float:
     """For the claim that new > old + margin, when the same rows count for both."""
     gains = new.numerators - old.numerators - margin * new.denominators
-    return _log_p_positive(gains, new.worst - new.best - margin)
+    return _log_p_positive(gains, new.heaviest * (new.worst - new.best - margin))
 
 
 def log_p_gain_of_ratios(new: Tally, old: Tally, margin: float, log_level: float) -> float:
@@ -79,7 +113,7 @@ def log_p_gain_of_ratios(new: Tally, old: Tally, margin: float, log_level: float
     weighted sum is at most 0 anywhere in the interval, it is so at one of the two ends.
     """
     ends = interval(old, -log_level, 0.5)
-    floor = -1 - max(margin, 0)
+    floor = new.heaviest * (-1 - max(margin, 0))
     first, second = (_log_p_positive(new.excess(t + margin) - old.excess(t), floor) for t in ends)
     return math.log(2) + float(np.logaddexp(first, second))
 

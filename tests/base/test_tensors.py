@@ -61,7 +61,7 @@ def test_what_cannot_be_read_is_named():
 def test_repeated_groups_are_noticed(tensor):
     pairs = np.fromiter(((person, "a") for person in tensor([7] * 4)), object)
     for groups in tensor([7] * 4), list(tensor([7] * 4)), pairs:
-        with pytest.raises(ValueError, match="4 rows come from 1 groups"):
+        with pytest.raises(ValueError, match="groups repeat"):
             holdout_of([0, 1, 0, 1], groups=groups)
 
 

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import warnings
 from fractions import Fraction
 
 import mpmath
@@ -123,13 +122,12 @@ def test_a_sample_size_beyond_floats_is_refused(size):
 
 
 @pytest.mark.parametrize("shape", [float, np.float32, lambda zero: ("a", zero)])
-def test_merging_the_two_zeros_is_announced(shape):
+def test_merging_the_two_zeros_is_refused(shape):
     def rounded(x, rng=None):
         return shape(np.round(x))
 
-    with pytest.warns(UserWarning, match="-0.0"):
-        assert lib.channel_from_function(rounded, [-0.2, 0.2]).shape == (2, 1)
-    with pytest.warns(UserWarning, match="-0.0"):
+    with pytest.raises(ValueError, match="0.0 and -0.0"):
+        lib.channel_from_function(rounded, [-0.2, 0.2])
+    with pytest.raises(ValueError, match="0.0 and -0.0"):
         lib.estimate_leakage(rounded, [-0.2, 0.2], 2, np.random.default_rng(0))
-    with warnings.catch_warnings(action="error"):
-        lib.channel_from_function(rounded, [-0.2, -0.1, 1])
+    assert lib.channel_from_function(rounded, [-0.2, -0.1, 1]).shape == (3, 2)

@@ -3,9 +3,12 @@ import sys
 
 PARTS = [
     "measures",
+    "noise",
     "holdout",
+    "released",
     "metrics",
     "power",
+    "pooling",
     "validity",
     "leaderboard",
     "coverage",

@@ -14,7 +14,8 @@ from .timing import fastest, report
 def asker(rows, ledger, classes=(0, 1)):
     """A function that puts one more named question to a new holdout."""
     labels, new, old = np.random.default_rng(0).choice(classes, (3, rows))
-    holdout, numbers = lib.Holdout(labels, classes=classes, ledger=ledger), itertools.count()
+    holdout = lib.Holdout(labels, classes=classes, ledger=ledger, create=True)
+    numbers = itertools.count()
     return lambda: holdout.beats(new, old, name=f"question {next(numbers)}")
 
 

@@ -25,7 +25,8 @@ def tasks(rows, folder):
     flagged, given = (new > 0.7, old > 0.7), lib.Metric.given()
 
     def opened():
-        return lib.Holdout(labels, classes=[0, 1], ledger=folder / f"{rows}-{next(names)}")
+        ledger = folder / f"{rows}-{next(names)}"
+        return lib.Holdout(labels, classes=[0, 1], ledger=ledger, create=True)
 
     holdout, unclosed = opened(), [opened() for _ in range(ROUNDS + 1)]
     return {

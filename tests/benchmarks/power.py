@@ -25,7 +25,7 @@ class Case(NamedTuple):
 
 
 def scores(n, rng):
-    noise, rows = rng.normal(0, 0.1, n), np.zeros(n)
+    noise, rows = rng.normal(0, 0.1, n), np.arange(n)
 
     def ask(shift, spent):
         holdout = lib.Holdout(rows, ledger=":memory:", already_spent=spent)

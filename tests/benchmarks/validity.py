@@ -15,12 +15,16 @@ LEVELS = {"passes": DELTA / 2, "beats": DELTA / 2, "certify": DELTA}
 
 
 def _ratio(function):
-    return lambda labels, scores: function(labels, scores > 0.5, zero_division=np.nan)
+    return lambda y, scores, **weights: function(y, scores > 0.5, zero_division=np.nan, **weights)
+
+
+def _mean(score):
+    return lambda y, scores, sample_weight=None: np.average(score(y, scores), weights=sample_weight)
 
 
 # Each metric, whether it takes classes, and the same metric by another route.
 METRICS = {
-    "accuracy": (None, True, lambda labels, scores: np.mean(labels == (scores > 0.5))),
+    "accuracy": (None, True, _mean(lambda labels, scores: labels == (scores > 0.5))),
     "recall": (lib.Metric.recall(1), True, _ratio(metrics.recall_score)),
     "precision": (lib.Metric.precision(1), True, _ratio(metrics.precision_score)),
     "F1": (lib.Metric.f1(1), True, _ratio(metrics.f1_score)),
@@ -28,16 +32,31 @@ METRICS = {
     "absolute error": (
         lib.Metric.absolute_error(0.6),
         False,
-        lambda labels, scores: np.mean(np.minimum(abs(labels - scores), 0.6)),
+        _mean(lambda labels, scores: np.minimum(abs(labels - scores), 0.6)),
     ),
-    "given": (lib.Metric.given(-1, 2), False, lambda labels, scores: np.mean(scores)),
+    "given": (lib.Metric.given(-1, 2), False, _mean(lambda labels, scores: scores)),
     "function": (
         lib.Metric("Brier", lambda y, p: (y - p) ** 2, low=0, high=1, higher_is_better=False),
         False,
         metrics.brier_score_loss,
     ),
 }
-DESIGNS = ["rows", "subgroup", "clusters", "clusters and subgroup"]
+UNPOOLED = ["rows", "subgroup", "clusters", "clusters and subgroup"]
+POOLED = ["pooled clusters", "pooled clusters and subgroup"]
+DESIGNS = UNPOOLED + POOLED
+POOL_UP_TO = 8  # some of the population's clusters are larger, and some smaller
+
+
+def reading(design):
+    if "pooled" in design:
+        return {"pool_up_to": POOL_UP_TO}
+    return {"per_cluster": "clusters" in design}
+
+
+def level(method, name, design):
+    """The chance of a mistake that a first question is allowed."""
+    can_fail = name in ("given", "function") or "subgroup" in design
+    return LEVELS[method] * (7 / 8 if can_fail else 1)
 
 
 def _population():
@@ -57,14 +76,15 @@ def _population():
 POPULATION = _population()
 
 
-def true_value(table, name, design, model):
+def true_value(table, name, design, model, pool_up_to=POOL_UP_TO):
     """The metric on a whole table, by scikit-learn and pandas."""
     function = METRICS[name][2]
     table = table[table.inside] if "subgroup" in design else table
     if "clusters" not in design:
         return function(table.label, table[model])
-    if name == "AUC":
-        weights = 1 / table.groupby("person").label.transform("size")
+    if name == "AUC" or "pooled" in design:
+        most = pool_up_to if "pooled" in design else 1
+        weights = np.minimum(1, most / table.groupby("person").label.transform("size"))
         return function(table.label, table[model], sample_weight=weights)
     return np.nanmean([function(rows.label, rows[model]) for _, rows in table.groupby("person")])
 
@@ -89,6 +109,7 @@ def false_claims(name, design, runs, rng, units=80, slack=0.0):
         got = {column: values[rows[order]] for column, values in columns.items()}
         about = {"metric": metric, "where": got["inside"] if "subgroup" in design else None}
         settings = {"delta": DELTA, "clusters": None if clusters is None else clusters[order]}
+        settings |= reading(design)
         first, second, third = (
             lib.Holdout(got["label"], classes=[0, 1], ledger=":memory:", rng=rng, **settings)
             for _ in LEVELS
@@ -102,14 +123,15 @@ def false_claims(name, design, runs, rng, units=80, slack=0.0):
 
 
 def run(runs=400):
-    rng, shares = np.random.default_rng(0), {method: [] for method in LEVELS}
-    for name, design in itertools.product(METRICS, DESIGNS):
-        for method, count in false_claims(name, design, runs, rng).items():
-            shares[method].append(count / runs / LEVELS[method])
-    for method, level in LEVELS.items():
-        error = np.sqrt((1 - level) / level / runs)
-        report(
-            f"{method}: the mean of {len(shares[method])} cases", np.mean(shares[method]), at_most=1
-        )
-        note = f"one standard error is {error:.2f}"
-        report(f"{method}: the largest", max(shares[method]), at_most=1 + 3 * error, note=note)
+    rng = np.random.default_rng(0)
+    for title, designs in ("not pooled", UNPOOLED), ("pooled", POOLED):
+        shares = {method: [] for method in LEVELS}
+        for name, design in itertools.product(METRICS, designs):
+            for method, count in false_claims(name, design, runs, rng).items():
+                shares[method].append(count / runs / level(method, name, design))
+        for method, found in shares.items():
+            lowest = level(method, "given", "rows")
+            error = np.sqrt((1 - lowest) / lowest / runs)
+            report(f"{title}, {method}: the mean of {len(found)} cases", np.mean(found), at_most=1)
+            note = f"one standard error is up to {error:.2f}"
+            report(f"{title}, {method}: the largest", max(found), at_most=1 + 3 * error, note=note)

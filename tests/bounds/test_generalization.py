@@ -54,9 +54,8 @@ def test_mutual_information_sample_size(inputs, expected):
         (lib.mutual_information_sample_size, lib.mutual_information_bound),
     ],
 )
-@pytest.mark.filterwarnings("ignore:delta is")
 def test_a_sample_size_is_the_first_that_meets_its_bound(size, bound):
-    nats, eta, delta = np.random.default_rng(0).uniform([0, 0.01, 0], [9, 0.3, 1], (500, 3)).T
+    nats, eta, delta = np.random.default_rng(0).uniform([0, 0.01, 0], [9, 0.3, 0.8], (500, 3)).T
     n = size(nats, eta, delta)
     assert (bound(nats, n, eta) <= delta).all()
     assert (bound(nats, n - 1, eta) > delta).all()

@@ -1,5 +1,4 @@
 import math
-import warnings
 
 import mpmath
 import numpy as np
@@ -104,6 +103,9 @@ def test_bad_input_is_named(arguments, cause):
     "call",
     [
         lambda delta: lib.certified_interval(9, 10, 0, delta),
+        lambda delta: lib.certified_mean([0.5], 0, delta),
+        lambda delta: lib.leaderboard([[1]], delta=delta, rng=np.random.default_rng()),
+        lambda delta: lib.Holdout([1], ledger=":memory:", delta=delta),
         lambda delta: lib.corrected_level(1, [0.05, delta]),
         lambda delta: lib.sample_size(1, 0.1, delta),
         lambda delta: lib.mutual_information_sample_size(1, 0.1, delta),
@@ -114,11 +116,14 @@ def test_bad_input_is_named(arguments, cause):
         lambda delta: lib.choose_method(99, goal="final number", questions=1, yeses=1, delta=delta),
     ],
 )
-def test_a_confidence_given_as_delta_draws_one_warning_at_the_callers_line(call):
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("default")
-        call(0.79)
-        assert not caught
-        call(0.95)
-    (warning,) = caught
-    assert "95% confidence is delta=0.05" in str(warning.message) and warning.filename == __file__
+def test_a_confidence_given_as_delta_is_refused(call):
+    call(0.79)
+    for confidence in 0.8, 0.95:
+        with pytest.raises(ValueError, match="95% confidence is delta=0.05"):
+            call(confidence)
+
+
+def test_a_level_that_would_underflow_is_refused():
+    assert lib.corrected_level(700, 0.05) == pytest.approx(0.05 * math.exp(-700), abs=0)
+    with pytest.raises(ValueError, match="compare ln p"):
+        lib.corrected_level([1, 750], 0.05)

@@ -116,6 +116,24 @@ def test_a_mechanism_that_changes_its_input_cannot_hide_its_leak():
     assert found.lower < np.log(1.75) < found.upper and inputs == [[0] * 4, [1] * 4]
 
 
+@pytest.mark.parametrize("hold", [list, np.array])
+@pytest.mark.parametrize("wrap", [lambda row: [row], lambda row: (row,), lambda row: {0: row}])
+def test_nor_can_one_that_changes_something_nested(wrap, hold):
+    def read_and_erase(x, rng):
+        secret, x[0][0] = int(x[0][0]), 0
+        return secret
+
+    inputs = [wrap(hold([0])), wrap(hold([1]))]
+    found = lib.estimate_leakage(read_and_erase, inputs, 1000, np.random.default_rng(0))
+    assert found.upper == pytest.approx(np.log(2)) and inputs[1][0][0] == 1
+
+
+def test_an_object_inside_an_input_stays_itself():
+    ann = object()
+    inputs, rng = [[[ann]], [[object()]]], np.random.default_rng(0)
+    assert lib.estimate_leakage(lambda x, _: ann in x[0], inputs, 1000, rng).lower > 0.6
+
+
 def test_a_forgotten_return_is_pointed_out():
     found = lib.estimate_leakage(lambda x, rng: None, [0, 1], 10, np.random.default_rng(0))
     assert "same output" in repr(found)

@@ -265,6 +265,6 @@ def test_an_output_that_cannot_be_audited_is_refused_at_once(output, message):
     assert calls.total() == 1
 
 
-def test_a_confidence_given_as_delta_draws_a_warning():
-    with pytest.warns(UserWarning, match="chance of error"):
+def test_a_confidence_given_as_delta_is_refused():
+    with pytest.raises(ValueError, match="chance of error"):
         audit(survey, 10, delta=0.95)

@@ -2,8 +2,11 @@ import copy
 import functools
 import itertools
 import math
+import multiprocessing
+import os
+import pickle
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import suppress
 
 import mpmath as mp
@@ -183,3 +186,22 @@ def test_a_refusal_shows_what_is_left_without_its_rounding():
     budget.spend(0.8)
     with pytest.raises(ValueError, match="has 0.2 left"):
         budget.spend(0.4)
+
+
+def test_a_worker_cannot_spend_a_copy_of_the_budget():
+    budget = Budget(1)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        assert "another process" in str(pool.submit(budget.spend, 1).exception())
+    budget.spend(1)
+
+
+def test_a_forked_child_cannot_spend_but_a_later_run_can(monkeypatch):
+    budget = Budget(1)
+    budget.spend(0.25)
+    saved = pickle.dumps(budget)
+    monkeypatch.setattr(os, "getpid", lambda: -1)
+    with pytest.raises(ValueError, match="another process"):
+        budget.spend(0.25)
+    restored = pickle.loads(saved)
+    restored.spend(0.25)
+    assert restored.remaining_epsilon == 0.5

@@ -173,7 +173,7 @@ def test_bad_predictions_get_the_same_free_refusal_whatever_the_labels(predictio
 )
 def test_a_refused_holdout_makes_no_file(options, cause, tmp_path):
     with pytest.raises(ValueError, match=cause):
-        holdout_of(**{"ledger": tmp_path / "a", **options})
+        holdout_of(**{"ledger": tmp_path / "a", "create": True, **options})
     assert not list(tmp_path.iterdir())
 
 
@@ -242,7 +242,7 @@ def test_the_table_escapes_names_and_stays_short():
     page = holdout._repr_html_()
     assert "<script>" not in page and "&lt;script&gt;29" in page
     assert page.count("<tr>") == 21 and "last 20 of 30" in page and "budget of 100" in page
-    assert len(repr(holdout).splitlines()) == 25
+    assert len(repr(holdout).splitlines()) == 26
     assert pd.DataFrame(holdout.history).price.sum() == pytest.approx(holdout.spent)
 
 
@@ -257,7 +257,7 @@ def test_the_lead_shown_is_the_least_that_wins():
 
 def test_a_confidence_given_for_delta_is_refused_before_a_ledger_is_made(tmp_path):
     with pytest.raises(ValueError, match="95% confidence is delta=0.05"):
-        Holdout([0, 1], classes=[0, 1], ledger=tmp_path / "ledger", delta=0.95)
+        Holdout([0, 1], classes=[0, 1], ledger=tmp_path / "ledger", delta=0.95, create=True)
     assert not list(tmp_path.iterdir())
 
 

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from scipy import linalg, stats
 
-from lib.reuse import _holdout
-from lib.reuse._holdout import Holdout
+from lib import Holdout
+from lib.reuse import _answers
 
 DELTA = 0.05
 RUNS = 150
@@ -30,13 +30,8 @@ def misses(certificate, truth):
 
 
 def remove_charges(monkeypatch):
-    ask = Holdout._ask
-    monkeypatch.setattr(_holdout, "verdict_price", lambda *_: 0.0)
-    monkeypatch.setattr(
-        Holdout,
-        "_ask",
-        lambda self, q, answer: ask(self, q, lambda r: answer(r)._replace(price=0.0)),
-    )
+    monkeypatch.setattr(_answers, "verdict_price", lambda *_: 0.0)
+    monkeypatch.setattr(_answers, "_charged", lambda row, price: row)
 
 
 def fishing_on_the_bar(rng):

@@ -57,7 +57,8 @@ def test_a_resorted_file_opens_the_same_ledger_and_gets_the_same_deal(tmp_path):
     certificates = []
     for name, table in ("a", TABLE), ("a", TABLE.sort_values("label")), ("b", TABLE[::-1]):
         rng = np.random.default_rng(0)
-        holdout = holdout_of(table, tmp_path / name, clusters=table.person, rng=rng)
+        design = {"clusters": table.person, "per_cluster": True, "rng": rng}
+        holdout = holdout_of(table, tmp_path / name, create=table is TABLE or name == "b", **design)
         certificates.append(holdout.certify(KEYED.score, "last", metric=Metric.auc(1)))
     assert len(set(certificates)) == 1
     labels, clusters = KEYED.label.to_dict(), (KEYED.person + 5).to_dict()
@@ -74,14 +75,14 @@ def test_a_resorted_file_opens_the_same_ledger_and_gets_the_same_deal(tmp_path):
     ],
 )
 def test_other_ids_are_refused(tmp_path, table, options, cause):
-    holdout_of(TABLE, tmp_path / "a")
+    holdout_of(TABLE, tmp_path / "a", create=True)
     with pytest.raises(ValueError, match=cause):
         holdout_of(table, tmp_path / "a", **options)
 
 
 def test_a_ledger_takes_on_ids_once(tmp_path):
     path, resorted = tmp_path / "a", TABLE.sort_values("score")
-    before = holdout_of(TABLE, path, ids=None, clusters=TABLE.person)
+    before = holdout_of(TABLE, path, ids=None, clusters=TABLE.person, per_cluster=True, create=True)
     assert before.passes(TABLE.model, 0.5, "early", where=TABLE.score > 0.1)
     unchanged = path.read_bytes()
     for table, options in (resorted, {}), (TABLE, {"delta": 0.1}):
@@ -89,7 +90,7 @@ def test_a_ledger_takes_on_ids_once(tmp_path):
             holdout_of(table, path, clusters=table.person, **options)
     assert path.read_bytes() == unchanged
 
-    holdout = holdout_of(TABLE, path, clusters=TABLE.person)
+    holdout = holdout_of(TABLE, path, clusters=TABLE.person, per_cluster=True)
     assert holdout.passes(KEYED.model, 0.5, "early", where=KEYED.score > 0.1)
     assert holdout.passes(KEYED.model, 0.5, "late")
     holdout = holdout_of(resorted, path, clusters=resorted.person)
@@ -104,5 +105,5 @@ def test_a_ledger_takes_on_ids_once(tmp_path):
 
 def test_format_1_takes_on_ids_and_still_replays(tmp_path):
     path = shutil.copy(ROOT / "tests/reuse/format-1-open.ledger", tmp_path)
-    holdout = holdout_of(TABLE, path, create=False)
+    holdout = holdout_of(TABLE, path)
     assert holdout.beats(KEYED.label, 1 - KEYED.label, "a") and holdout.spent == np.log(2)

@@ -137,8 +137,10 @@ def test_a_cluster_is_one_row_with_its_mean():
         [divmod(number, 7) for number in person],
         pd.DataFrame({"site": person // 7, "bed": person % 7}),
     ):
-        assert_same(board(scores, clusters=clusters), expected)
-    assert f"on {person.nunique()} clusters" in repr(board(scores, clusters=person))
+        assert_same(board(scores, clusters=clusters, per_cluster=True), expected)
+    assert f"on {person.nunique()} clusters" in repr(
+        board(scores, clusters=person, per_cluster=True)
+    )
     assert board([[0], [1]], clusters=[1, "1"]).n == 2
     assert board([[0.1]] * 3, high=0.1, clusters=[0, 0, 0]).means == [0.1]
 

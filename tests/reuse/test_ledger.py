@@ -28,6 +28,7 @@ from lib.reuse._ledger import _file, _format
 
 LABELS = [0, 1] * 50
 WRONG = [1, 0] * 50
+UNIT = {"low": 0, "high": 1, "higher_is_better": True}
 ANIMALS = ["cat", "dog", "émeu"] * 20
 FORMAT_1 = ROOT / "tests/reuse/format-1.ledger"  # never regenerate: it stands for users' files
 FORMAT_2 = FORMAT_1.with_name("format-2.ledger")  # nor this
@@ -38,10 +39,14 @@ def holdout_at(path, labels=LABELS, **options):
     return Holdout(labels, **{"classes": [0, 1], "ledger": path, **options})
 
 
+def new_at(path, labels=LABELS, **options):
+    return holdout_at(path, labels, create=True, **options)
+
+
 @pytest.fixture
 def path(tmp_path):
     path = tmp_path / "test set #1?%20.ledger"
-    holdout = holdout_at(path)
+    holdout = new_at(path)
     holdout.beats(LABELS, WRONG, "a"), holdout.score(LABELS, 0.1), holdout.passes(WRONG, 0.5)
     return path
 
@@ -61,7 +66,9 @@ def refused(path, cause):
 
 def start(path, code):
     setup = "import os, sys; from lib import Holdout; labels = [0, 1] * 50\n"
-    opener = "def opened(): return Holdout(labels, classes=[0, 1], ledger=sys.argv[1])\n"
+    opener = (
+        "def opened(**more): return Holdout(labels, classes=[0, 1], ledger=sys.argv[1], **more)\n"
+    )
     command = [sys.executable, "-c", setup + opener + code, path]
     return subprocess.Popen(command, cwd=ROOT, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
@@ -70,8 +77,8 @@ def price_of_noes(count):
     return math.log(4**count / math.comb(2 * count, count))
 
 
-def animal_session(path):
-    holdout = Holdout(ANIMALS, classes=["émeu", "dog", "cat"], ledger=path, delta=0.1)
+def animal_session(path, **options):
+    holdout = Holdout(ANIMALS, classes=["émeu", "dog", "cat"], ledger=path, **options)
     good = ANIMALS[:54] + ["dog"] * 6
     return holdout, lambda: [
         holdout.beats(good, ["cat"] * 60, "forêt"),
@@ -90,7 +97,7 @@ def test_format_1_still_opens_and_replays(tmp_path):
 
 
 def test_format_1_is_read_whatever_fields_a_row_gains(tmp_path, monkeypatch):
-    fields = {"later": None, **_format.Row._field_defaults}
+    fields = {**_format.Row._field_defaults, "later": None}
     monkeypatch.setattr(_format, "Row", namedtuple("Row", fields, defaults=fields.values()))
     holdout, run_all = animal_session(shutil.copy(FORMAT_1, tmp_path))
     assert len(holdout.history) == 5 and run_all()[:3] == [True, False, 0.9]
@@ -109,22 +116,16 @@ def released(tmp_path):
     return Path(shutil.copy(FORMAT_1.with_name("format-1-open.ledger"), tmp_path))
 
 
-def test_format_1_stays_as_it_is_while_it_can(released):
+def test_reading_replaying_and_a_refusal_leave_an_older_format_as_it_is(released):
     before = released.read_bytes()
-    holdout = holdout_at(released, create=False)
-    assert holdout.beats(LABELS, WRONG, "a") and read_ledger(released).dates == [None]
+    assert holdout_at(released).beats(LABELS, WRONG, "a") and read_ledger(released).dates == [None]
     with pytest.raises(ValueError, match="budget"):
         holdout_at(released, budget=1).passes(LABELS, 0.5, metric=Metric.f1(1))
     assert released.read_bytes() == before
-    holdout.beats(LABELS, WRONG, "b", margin=0), holdout.score(LABELS, 0.1), holdout.certify(LABELS)
-    assert sql(released, "PRAGMA user_version") == [(1,)]
-    checksum = sql(released, "SELECT checksum FROM holdout")[0][0]
-    for *columns, stored in sql(released, "SELECT * FROM questions"):
-        checksum = hashlib.sha256(json.dumps([checksum, *columns]).encode()).hexdigest()
-        assert stored == checksum and len(columns) == 12
 
 
 NOVELTIES = [
+    "passes(labels, 0.5)",
     "passes(labels, 0.5, metric=Metric.f1(1))",
     "beats(labels, labels, margin=-0.1)",
     "score(labels, 0.1, where=labels)",
@@ -139,9 +140,9 @@ def test_an_upgrade_keeps_every_stored_value_and_the_level(released, novelty):
     header, rows = sql(released, "SELECT * FROM holdout"), sql(released, "SELECT * FROM questions")
     for holdout in holdout_at(released), fresh:
         eval(f"holdout.{novelty}", {"holdout": holdout, "labels": LABELS, "Metric": Metric})
-    assert sql(released, "PRAGMA user_version") == [(2,)]
+    assert sql(released, "PRAGMA user_version") == [(3,)]
     assert sql(released, "SELECT * FROM holdout")[0][:5] == header[0][:5]
-    assert sql(released, "SELECT * FROM questions")[0] == (*rows[0], None, None)
+    assert sql(released, "SELECT * FROM questions")[0] == (*rows[0], None, None, 0, 0)
     for holdout in onlooker, holdout_at(released):
         assert holdout.beats(LABELS, WRONG, "a") and holdout.history == fresh.history
         assert holdout.next_level == fresh.next_level
@@ -149,9 +150,11 @@ def test_an_upgrade_keeps_every_stored_value_and_the_level(released, novelty):
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 @pytest.mark.parametrize(
-    "upgrade", [f"opened().{NOVELTIES[0]}", "Holdout(labels, ids=range(100), ledger=sys.argv[1])"]
+    "upgrade", [f"opened().{NOVELTIES[1]}", "Holdout(labels, ids=range(100), ledger=sys.argv[1])"]
 )
-def test_a_kill_at_any_statement_of_an_upgrade_loses_nothing(released, upgrade):
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_kill_at_any_statement_of_an_upgrade_loses_nothing(tmp_path, version, upgrade):
+    released = Path(shutil.copy(FORMAT_1.with_name(f"format-{version}-open.ledger"), tmp_path))
     code = f"""import itertools, shutil, scipy.special
 from lib import Metric
 from lib.reuse._ledger import _file
@@ -172,16 +175,17 @@ for fatal in itertools.count():
     assert list(released.parent.glob("*-journal"))
     versions, history = [], read_ledger(released).history
     for copy in sorted(released.parent.glob("*[0-9]"), key=lambda path: int(path.suffix[1:])):
-        assert read_ledger(copy).history[:1] == history
+        assert read_ledger(copy).history[: len(history)] == history
         versions += sql(copy, "PRAGMA user_version")[0]
-        if versions[-1] == 1:
+        if versions[-1] == version:
             assert copy.read_bytes() == released.read_bytes()
-    assert versions == sorted(versions) and versions.count(1) > 20 and versions[-1] == 2
+    assert versions == sorted(versions) and versions.count(version) > 20
+    assert set(versions) == {version, 3}
 
 
 def test_a_new_ledger_and_an_upgraded_one_have_the_stored_columns(path, released):
     holdout_at(released).retire()
-    stored = shutil.copy(FORMAT_2, path.parent)
+    stored = shutil.copy(FORMAT_2.with_name("format-3.ledger"), path.parent)
     for query in "PRAGMA table_info(holdout)", "PRAGMA table_info(questions)":
         assert sql(path, query) == sql(released, query) == sql(stored, query)
 
@@ -194,7 +198,7 @@ def format_2_session(path):
         dict(zip(ids, m, strict=True)) for m in (ANIMALS[:57] + ["dog"] * 3, ["cat"] * 60)
     )
     reals = {id: row / 59 for row, id in enumerate(ids)}
-    match = Metric("match", lambda label, prediction: label == prediction, low=0, high=1)
+    match = Metric("match", lambda label, prediction: label == prediction, **UNIT)
     return [
         holdout.passes(good, 0.5, "before ids"),
         holdout.beats(good, poor, "f1", metric=Metric.f1("émeu"), margin=-0.01),
@@ -216,7 +220,14 @@ def test_the_short_hashes_and_details_are_as_documented(tmp_path):
     def short(role, spelling):
         return hashlib.sha256(salt.encode() + role + spelling).hexdigest()[:8]
 
-    holdout = Holdout([2.5, 1, 1], ids=["c", "a", "b"], clusters=[7, 9, 7], ledger=tmp_path / "a")
+    holdout = Holdout(
+        [2.5, 1, 1],
+        ids=["c", "a", "b"],
+        clusters=[7, 9, 7],
+        pool_up_to=2,
+        ledger=tmp_path / "a",
+        create=True,
+    )
     scores, where = {"a": -0.0, "b": 0.5, "c": 1}, {"a": 1, "b": 0, "c": 1}
     holdout.passes(scores, 0.5, "x", metric=Metric.given(), where=where)
     [(salt, labels, settings)] = sql(
@@ -234,7 +245,11 @@ def test_the_short_hashes_and_details_are_as_documented(tmp_path):
         "ids_hash": short(b"ids", b'["a", "b", "c"]' + struct.pack("<3I", 0, 1, 2)),
     }
     metric = {"name": "given score", "low": 0, "high": 1, "higher_is_better": True, "given": True}
-    assert json.loads(details) == {"metric": metric, "where": short(b"where", b"\1\0\1")}
+    assert json.loads(details) == {
+        "metric": metric,
+        "pool_up_to": 2,
+        "where": short(b"where", b"\1\0\1"),
+    }
 
 
 def test_what_a_later_release_adds_is_refused_as_newer(path):
@@ -244,14 +259,16 @@ def test_what_a_later_release_adds_is_refused_as_newer(path):
     sql(path, f"UPDATE holdout SET settings = '{text}', settings_checksum = '{checksum}'")
     with refused(path, "newer setting 'weights'"):
         holdout_at(path)
-    path.write_bytes(original)
-    holdout_at(path)._ask(_format.Row(kind="ranks"), lambda row: row)
-    with refused(path, "newer kind"):
-        holdout_at(path)
+    for novelty, cause in ({"kind": "ranks"}, "kind"), ({"details": '{"weights": 1}'}, "detail"):
+        path.write_bytes(original)
+        row = _format.Row(number=4, kind="beats")._replace(**novelty)
+        holdout_at(path)._ledger.recall_or_append(None, lambda last, row=row: row)
+        with refused(path, f"newer {cause}"):
+            holdout_at(path)
 
 
 def test_a_negative_zero_does_not_damage_a_ledger(tmp_path):
-    holdout = holdout_at(tmp_path / "a")
+    holdout = new_at(tmp_path / "a")
     holdout.passes(LABELS, -0.0, "a", metric=Metric.given(-1, 1))
     holdout.certify(LABELS, metric=Metric.absolute_error(1))
     assert holdout_at(tmp_path / "a").history == holdout.history
@@ -259,12 +276,12 @@ def test_a_negative_zero_does_not_damage_a_ledger(tmp_path):
 
 def test_a_ledger_keeps_its_clusters_and_what_was_already_spent(tmp_path):
     path, pairs = tmp_path / "a", np.arange(100) // 2
-    holdout_at(path, clusters=pairs, already_spent=3).passes(LABELS, 0.5)
+    new_at(path, clusters=pairs, already_spent=3).passes(LABELS, 0.5)
     holdout = holdout_at(path, clusters=[f"p{99 - pair}" for pair in pairs], already_spent=3)
     assert holdout.spent == 3 + math.log(2)
     assert holdout.next_level == pytest.approx(0.05 * math.exp(-3) * 3 / 8)
     for options, cause in [
-        ({"clusters": pairs}, "already_spent=3.0, not 0.0"),
+        ({"clusters": pairs, "already_spent": 0}, "already_spent=3.0, not 0.0"),
         ({"already_spent": 3}, "50 clusters"),
         ({"already_spent": 3, "clusters": np.roll(pairs, 1)}, "50 clusters"),
     ]:
@@ -293,10 +310,10 @@ def test_a_question_is_answered_at_the_level_left_by_one_that_overtook_it(tmp_pa
             other.score(LABELS, 0.01)
         return label == prediction
 
-    other, metric = holdout_at(tmp_path / "a"), Metric("slow", slow, low=0, high=1)
+    other, metric = new_at(tmp_path / "a"), Metric("slow", slow, **UNIT)
     assert holdout_at(":memory:").passes(LABELS, 0.95)
     assert not holdout_at(tmp_path / "a").passes(LABELS, 0.95, metric=metric)
-    assert other.spent == pytest.approx(math.log(101 * 2))
+    assert other.spent == pytest.approx(math.log(101 * 2 * 8 / 7))
 
 
 def test_a_name_recorded_by_another_holdout_replays_though_it_closed_the_ledger(path):
@@ -307,7 +324,7 @@ def test_a_name_recorded_by_another_holdout_replays_though_it_closed_the_ledger(
 
 def test_the_report_needs_no_labels_and_changes_nothing(path):
     holdout, today = holdout_at(path), datetime.now(UTC)
-    metric = Metric("<b>own</b>\n", max, low=0, high=2)
+    metric = Metric("<b>own</b>\n", max, **UNIT)
     holdout.beats(LABELS, WRONG, "<i>", metric=metric, margin=-0.005, where=LABELS)
     holdout.certify(LABELS, metric=Metric.f1(1))
     before, report = path.read_bytes(), read_ledger(path)
@@ -332,6 +349,7 @@ def test_the_hashes_are_as_documented(path):
     def spelling(values):
         return b"[0, 1]" + struct.pack("<100I", *values)
 
+    holdout_at(path).passes(LABELS, 0.5, where=LABELS)
     [(*header, checksum, last_checksum, settings, settings_checksum)] = sql(
         path, "SELECT * FROM holdout"
     )
@@ -340,8 +358,10 @@ def test_the_hashes_are_as_documented(path):
     assert rows[0][4] == sha(salt + b"predictions" + spelling(LABELS) + spelling(WRONG))
     assert checksum == sha(json.dumps(header).encode())
     assert settings_checksum == sha(json.dumps([checksum, settings]).encode())
-    for *columns, stored, date, details in rows:
-        checksum = sha(json.dumps([checksum, *columns, date, details]).encode())
+    assert [row[-2:] for row in rows] == [(0, 0), (0, 0), (0, 0), (1, 0)]
+    for *columns, stored, date, details, fallible, failures in rows:
+        counts = [fallible, failures] if fallible else []
+        checksum = sha(json.dumps([checksum, *columns, date, details, *counts]).encode())
         assert stored == checksum
     assert checksum == last_checksum
 
@@ -349,7 +369,7 @@ def test_the_hashes_are_as_documented(path):
 def test_only_the_short_hash_and_the_answers_depend_on_the_labels(tmp_path):
     stored = set()
     for name, labels in ("a", LABELS), ("b", [1, *LABELS[1:]]):
-        holdout = holdout_at(tmp_path / name, labels, rng=np.random.default_rng(0))
+        holdout = new_at(tmp_path / name, labels, rng=np.random.default_rng(0))
         holdout.beats(LABELS, WRONG, "x"), holdout.score(LABELS, 0.1, "y")
         stored.add(
             tuple((row[:12], row[14:]) for row in sql(tmp_path / name, "SELECT * FROM questions"))
@@ -358,7 +378,7 @@ def test_only_the_short_hash_and_the_answers_depend_on_the_labels(tmp_path):
 
 
 def test_run_all_is_free_even_after_closing(tmp_path):
-    first = animal_session(tmp_path / "a")[1]()
+    first = animal_session(tmp_path / "a", create=True)[1]()
     before = (tmp_path / "a").read_bytes()
     assert animal_session(tmp_path / "a")[1]() == first
     assert (tmp_path / "a").read_bytes() == before
@@ -374,7 +394,7 @@ def test_equal_labels_open_the_same_ledger(path, dtype):
 
 
 def test_equal_text_opens_the_same_ledger(tmp_path):
-    animal_session(tmp_path / "a")[1]()
+    animal_session(tmp_path / "a", create=True, delta=0.1)[1]()
     for labels in np.array(ANIMALS), pd.Series(ANIMALS), pd.Categorical(ANIMALS):
         assert holdout_at(tmp_path / "a", labels, classes=np.unique(ANIMALS), delta=0.1).closed
 
@@ -404,9 +424,11 @@ def test_another_file_is_left_alone(path, content):
 
 def test_places_that_cannot_hold_a_ledger(tmp_path):
     (tmp_path / "gone-journal").write_bytes(b"x")
-    for name, cause in (".", "not a file"), ("no/a", "folder"), ("gone", "journal"):
+    for name, cause in (".", "already exists"), ("no/a", "folder"), ("gone", "journal"):
         with pytest.raises(ValueError, match=cause):
-            holdout_at(tmp_path / name)
+            new_at(tmp_path / name)
+    with pytest.raises(ValueError, match="not a file"):
+        holdout_at(tmp_path)
     assert os.listdir(tmp_path) == ["gone-journal"]
 
 
@@ -414,7 +436,11 @@ def test_places_that_cannot_hold_a_ledger(tmp_path):
     ("statement", "cause"),
     [
         ("PRAGMA application_id = 0", "not a ledger"),
-        ("PRAGMA user_version = 3", "newer format"),
+        ("PRAGMA user_version = 4", "newer format"),
+        ("PRAGMA user_version = 2", "damaged"),
+        ("UPDATE questions SET fallible = 1", "damaged"),
+        ("UPDATE questions SET failures = 1", "damaged"),
+        ("ALTER TABLE questions ADD COLUMN note TEXT", "damaged"),
         ("PRAGMA user_version = 1", "damaged"),
         ("UPDATE holdout SET settings = '{}'", "damaged"),
         ("UPDATE questions SET date = NULL", "damaged"),
@@ -465,7 +491,7 @@ def test_a_ledger_deleted_replaced_or_rolled_back_while_open(path):
     with pytest.raises(ValueError, match="deleted"):
         holdout.passes(LABELS, 0.5)
     assert not path.exists() and "deleted" in repr(holdout)
-    holdout_at(path)
+    new_at(path)
     with refused(path, "replaced"):
         holdout.passes(LABELS, 0.5)
 
@@ -491,14 +517,16 @@ def test_a_disk_without_hard_links(tmp_path, monkeypatch):
         raise PermissionError
 
     monkeypatch.setattr(os, "link", unsupported)
-    holdout_at(tmp_path / "a").certify(LABELS)
+    new_at(tmp_path / "a").certify(LABELS)
     assert holdout_at(tmp_path / "a").closed and os.listdir(tmp_path) == ["a"]
 
 
-def test_the_loser_of_a_race_to_create_joins_the_winner(path, monkeypatch):
+def test_the_loser_of_a_race_to_create_is_refused_and_harms_nothing(path, monkeypatch):
     link, late = os.link, path.with_name("late")
     monkeypatch.setattr(os, "link", lambda *paths: (path.rename(late), link(*paths)))
-    assert len(holdout_at(late).history) == 3
+    with pytest.raises(ValueError, match="already exists"):
+        new_at(late)
+    assert len(holdout_at(late).history) == 3 and os.listdir(late.parent) == ["late"]
 
 
 def test_no_answer_comes_without_a_commit(path, monkeypatch):
@@ -513,7 +541,7 @@ def test_no_answer_comes_without_a_commit(path, monkeypatch):
 
 @pytest.mark.parametrize("in_memory", [True, False])
 def test_threads_share_one_account(tmp_path, in_memory):
-    holdout = holdout_at(":memory:" if in_memory else tmp_path / "a")
+    holdout = new_at(":memory:" if in_memory else tmp_path / "a")
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda k: holdout.passes(WRONG, 0.5, str(k // 2)), range(60)))
     assert holdout.spent == pytest.approx(price_of_noes(30))
@@ -527,7 +555,9 @@ def test_a_memory_ledger_is_refused_after_a_fork(monkeypatch):
 
 
 def test_processes_share_one_account_from_its_creation(tmp_path):
-    code = """print(flush=True); sys.stdin.read(); holdout = opened()
+    code = """print(flush=True); sys.stdin.read()
+try: holdout = opened(create=True)
+except ValueError: holdout = opened()
 for k in range(15): holdout.beats(labels, labels); holdout.beats(labels, labels, str(k))"""
     workers = [start(tmp_path / "a", code) for _ in range(3)]
     for worker in workers:
@@ -558,13 +588,14 @@ opened().certify(labels, "x" * 500_000)"""
 
 
 def test_a_death_while_creating_leaves_no_ledger(tmp_path):
-    with start(tmp_path / "a", "os.link = lambda *_: os._exit(9); opened()") as worker:
+    with start(tmp_path / "a", "os.link = lambda *_: os._exit(9); opened(create=True)") as worker:
         assert worker.wait() == 9
-    assert not (tmp_path / "a").exists() and holdout_at(tmp_path / "a").spent == 0
+    assert not (tmp_path / "a").exists() and new_at(tmp_path / "a").spent == 0
 
 
 def test_every_answer_given_before_a_kill_was_charged(tmp_path):
-    code = "holdout = opened()\nwhile True: print(holdout.beats(labels, labels), flush=True)"
+    code = """holdout = opened(create=True)
+while True: print(holdout.beats(labels, labels), flush=True)"""
     with start(tmp_path / "a", code) as worker:
         answers = [worker.stdout.readline() for _ in range(20)]
         worker.kill()
@@ -593,7 +624,7 @@ def interrupted(action, moment):
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
 def test_an_interrupt_at_any_moment_leaves_no_lock_held(tmp_path, in_memory, monkeypatch):
     monkeypatch.setattr(_file, "_PATIENCE", 0.01)
-    holdout = holdout_at(":memory:" if in_memory else tmp_path / "a")
+    holdout = new_at(":memory:" if in_memory else tmp_path / "a")
     tracebacks = []  # as IPython keeps them
     for moment in range(3000):
         tracebacks.append(interrupted(lambda: holdout.passes(WRONG, 0.5), moment))
@@ -610,7 +641,7 @@ def test_an_interrupt_at_any_moment_leaves_no_lock_held(tmp_path, in_memory, mon
 def test_a_child_forked_during_a_question_can_ask_its_own(tmp_path):
     code = """import signal, threading, time
 from lib.reuse._ledger import _format
-holdout, inside, write_row = opened(), threading.Event(), _format.write_row
+holdout, inside, write_row = opened(create=True), threading.Event(), _format.write_row
 assert "scipy.special" in sys.modules  # or the fork could come in mid-import
 def linger(*args, **options):
     inside.set(); time.sleep(0.2)

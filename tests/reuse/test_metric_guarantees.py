@@ -5,7 +5,8 @@ The benchmarks `validity` and `power` run the same simulations at length.
 
 import functools
 import itertools
-from collections import Counter
+import math
+from collections import Counter, defaultdict
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from benchmarks import power, validity
 from scipy import optimize, stats
 
 from lib import Holdout, Metric
-from lib.reuse import _holdout, _tally
+from lib.reuse import _answers, _tally
 from lib.reuse._labels import Labels
 from lib.reuse._metric import rule_of
 from lib.reuse._rules import Sample
@@ -25,12 +26,14 @@ def too_many(runs, chance):
     return stats.binom.isf(1e-6, runs, chance)
 
 
-@pytest.mark.parametrize("design", ["rows", "clusters and subgroup"])
+@pytest.mark.parametrize(
+    "design", ["rows", "clusters and subgroup", "pooled clusters and subgroup"]
+)
 @pytest.mark.parametrize("name", validity.METRICS)
 def test_a_claim_on_its_boundary_keeps_its_level_and_a_true_one_is_found(name, design):
     rng = np.random.default_rng(0)
     for method, count in validity.false_claims(name, design, 40, rng).items():
-        assert count <= too_many(40, validity.LEVELS[method]), method
+        assert count <= too_many(40, validity.level(method, name, design)), method
     found = validity.false_claims(name, design, 1, rng, units=3000, slack=0.08)
     assert found["passes"] == found["beats"] == 1
 
@@ -51,13 +54,15 @@ def people(kinds, first_rows_only):
 
 
 @functools.cache
-def every_sample(first_rows_only, n=8):
+def every_sample(first_rows_only, pool_up_to=None, n=8):
     for_each = []
     for kinds in itertools.combinations_with_replacement(range(4), n):
         table = people(kinds, first_rows_only)
         chance = stats.multinomial.pmf(np.bincount(kinds, minlength=4), n, np.divide(SHARES, 10))
         clusters = None if first_rows_only else table.person.to_numpy()
-        sample = Sample(Labels(table.label, [0, 1]), table.inside.to_numpy(), clusters)
+        sample = Sample(
+            Labels(table.label, [0, 1]), table.inside.to_numpy(), clusters, 0, pool_up_to
+        )
         for_each.append((chance, sample, table[["new", "old"]].to_numpy().T))
     return for_each
 
@@ -79,10 +84,95 @@ def test_on_a_small_population_every_level_is_kept_exactly(name, design):
         passes[_tally.log_p_above(tallies[0], new)] += chance
         if rule.same_rows_count:
             beats[_tally.log_p_gain(*tallies, new - old)] += chance
-    for chances in passes, beats:
-        log_p = sorted(chances)
-        assert (np.cumsum([chances[each] for each in log_p]) <= np.exp(log_p) + 1e-12).all()
+    assert_valid(passes), assert_valid(beats)
     assert len(passes) > 8  # the population is not one on which the test has nothing to say
+
+
+def pooled_truths(name, design, pool_up_to):
+    population, rule = (
+        people(np.repeat(range(4), SHARES), False),
+        rule_of(validity.METRICS[name][0]),
+    )
+    truths = (validity.true_value(population, name, design, m, pool_up_to) for m in ("new", "old"))
+    return rule, *(rule.sign * truth for truth in truths)
+
+
+def assert_valid(chances):
+    log_p = sorted(chances)
+    assert (np.cumsum([chances[each] for each in log_p]) <= np.exp(log_p) + 1e-12).all()
+
+
+@pytest.mark.parametrize(("design", "pool_up_to"), list(zip(validity.POOLED, [2, 3], strict=True)))
+@pytest.mark.parametrize("name", [name for name in validity.METRICS if name != "AUC"])
+def test_on_a_small_population_every_pooled_level_is_kept_exactly(name, design, pool_up_to):
+    rule, new, old = pooled_truths(name, design, pool_up_to)
+    passes, beats, too_high, too_low, paired, level = Counter(), Counter(), 0, 0, 0, 0.35
+    for chance, sample, models in every_sample(False, pool_up_to):
+        sample = sample if "subgroup" in design else sample._replace(where=None)
+        models = (models > 0.5).astype(int) if validity.METRICS[name][1] else models
+        tallies = [rule.tally(model, sample) for model in models]
+        passes[_tally.log_p_above(tallies[0], new)] += chance
+        lower, upper = _tally.interval(tallies[0], 0, 2 * level)
+        too_high, too_low = too_high + chance * (lower > new), too_low + chance * (upper < new)
+        if rule.same_rows_count:
+            beats[_tally.log_p_gain(*tallies, new - old)] += chance
+        else:
+            log_p = _tally.log_p_gain_of_ratios(*tallies, new - old, np.log(level))
+            paired += chance * (log_p <= np.log(level))
+    assert_valid(passes), assert_valid(beats)
+    assert max(too_high, too_low, paired) <= level and too_high + too_low > 0 and len(passes) > 8
+
+
+class EveryDeal:
+    """Stands in for AUC's generator, and gives each possible run of its draws in turn."""
+
+    def __init__(self, clusters):
+        self.clusters, self.path = clusters, []
+
+    def choose(self, options):
+        if self.depth == len(self.path):
+            self.path.append([0, len(options)])
+        self.depth += 1
+        return options[self.path[self.depth - 1][0]]
+
+    def permutation(self, rows):
+        if self.depth:
+            return np.array(self.choose(list(itertools.permutations(rows))), int)
+        # Of the first shuffle, all that matters is which row of each cluster comes first.
+        firsts = [self.choose(rows[self.clusters[rows] == c]) for c in np.unique(self.clusters)]
+        return np.array([*firsts, *np.setdiff1d(rows, firsts)])
+
+    def integers(self, bound, size):
+        return np.array([self.choose(range(bound)) for _ in range(size)])
+
+    def outcomes(self, run):
+        while True:
+            self.depth = 0
+            result = run()
+            yield 1 / math.prod(count for _, count in self.path), result
+            while self.path and self.path[-1][0] + 1 == self.path[-1][1]:
+                self.path.pop()
+            if not self.path:
+                return
+            self.path[-1][0] += 1
+
+
+def test_over_every_sample_and_every_deal_pooled_auc_is_unbiased_and_keeps_its_level(monkeypatch):
+    rule, new, _ = pooled_truths("AUC", "pooled clusters", 2)
+    chances = defaultdict(list)  # of each list of hands
+    for chance, sample, models in every_sample(False, 2, n=4):
+        deals = EveryDeal(sample.clusters)
+        monkeypatch.setattr(np.random, "default_rng", lambda _, deals=deals: deals)
+        deal = functools.partial(rule.tally, models[0], sample._replace(where=None))
+        for luck, tally in deals.outcomes(deal):
+            chances[tuple(tally.numerators)].append(chance * luck)
+    passes, excess = Counter(), 0
+    for hands, ways in chances.items():
+        passes[_tally.log_p_above(rule.of_scores(np.array(hands)), new)] += math.fsum(ways)
+        excess += math.fsum(ways) * (sum(hands) - new * len(hands))
+    assert sum(passes.values()) == pytest.approx(1) and excess == pytest.approx(0)
+    assert_valid(passes)
+    assert len(passes) > 2
 
 
 def test_with_clusters_the_hands_of_auc_are_fair_whatever_the_clusters_sizes():
@@ -113,7 +203,7 @@ def holdout_of(labels, rng, **options):
 def fishing_among_metrics_and_subgroups(rng, charged):
     """The models are noise, and each is as good as any other."""
     labels = rng.integers(2, size=200)
-    holdout = holdout_of(labels, rng, clusters=np.arange(200) // 2, delta=0.1)
+    holdout = holdout_of(labels, rng, clusters=np.arange(200) // 2, per_cluster=True, delta=0.1)
     questions = [(Metric.auc(1), 0.5), (Metric.recall(1), 0.5), (Metric.absolute_error(1), 0.5)]
     return any(
         holdout.passes(rng.integers(2, size=200), bar, metric=metric, where=rng.random(200) < 0.8)
@@ -155,8 +245,9 @@ def test_an_attack_stays_under_delta_and_works_without_its_charges(attack, monke
     rng, allowed = np.random.default_rng(0), too_many(60, 0.1)
     assert sum(attack(rng, True) for _ in range(60)) <= allowed
     if attack is not boosting_across_a_retired_ledger:  # there, only the carried nats are dropped
-        monkeypatch.setattr(_holdout, "verdict_price", lambda *_: 0.0)
-        monkeypatch.setattr(_holdout, "rounded_score", lambda value, *_: (round(value, 2), 1))
+        monkeypatch.setattr(_answers, "verdict_price", lambda *_: 0.0)
+        monkeypatch.setattr(_answers, "failure_price", lambda *_: 0.0)
+        monkeypatch.setattr(_answers, "rounded_score", lambda value, *_: (round(value, 2), 1))
     assert sum(attack(rng, False) for _ in range(60)) > allowed
 
 

@@ -1,12 +1,11 @@
 """What each metric measures, how its claims are tested, and what is refused."""
 
 import math
-import warnings
 
 import numpy as np
 import pandas as pd
 import pytest
-from benchmarks.validity import DESIGNS, METRICS, POPULATION, true_value
+from benchmarks.validity import DESIGNS, METRICS, POPULATION, reading, true_value
 from scipy import stats
 from sklearn import metrics
 
@@ -14,6 +13,7 @@ from lib import Holdout, Metric, Use, certified_mean, log_p_value
 
 LABELS = np.arange(200) % 2
 SCORES = np.random.default_rng(0).random(200)
+UNIT = {"low": 0, "high": 1, "higher_is_better": True}
 GIVEN, ERROR = Metric.given(), Metric.absolute_error(1)
 
 
@@ -21,9 +21,9 @@ def holdout_of(labels=LABELS, **options):
     return Holdout(labels, **{"classes": [0, 1], "ledger": ":memory:", **options})
 
 
-def turns_at(log_p, ask, labels=LABELS, **options):
+def turns_at(log_p, ask, labels=LABELS, can_fail=False, **options):
     """Is the answer yes at a level just above this p-value, and no just below it?"""
-    spent = math.log(0.05 / 2) - log_p
+    spent = math.log(0.05 / 2 * (7 / 8 if can_fail else 1)) - log_p
     answers = [ask(holdout_of(labels, already_spent=spent + s, **options)) for s in (-1e-6, 1e-6)]
     return answers == [True, False]
 
@@ -33,7 +33,8 @@ def turns_at(log_p, ask, labels=LABELS, **options):
 def test_the_value_is_scikit_learns(name, design):
     table, (metric, takes_classes, _) = POPULATION, METRICS[name]
     scores = table.new.round(1)  # with ties
-    holdout = holdout_of(table.label, clusters=table.person if "clusters" in design else None)
+    clusters = table.person if "clusters" in design else None
+    holdout = holdout_of(table.label, clusters=clusters, **reading(design))
     model = scores > 0.5 if takes_classes else scores
     about = {"metric": metric, "where": table.inside if "subgroup" in design else None}
     expected = true_value(table.assign(new=scores), name, design, "new")
@@ -73,10 +74,14 @@ def test_beats_tests_the_differences_less_the_margin(margin):
     gains = np.minimum(old - LABELS, 2) - (new - LABELS)
     about = {"metric": Metric.absolute_error(2), "margin": margin, "where": inside}
     ask = lambda holdout: holdout.beats(new, old, **about)  # noqa: E731
-    assert turns_at(log_p_value(gains[inside], margin, low=-2), ask)
+    assert turns_at(log_p_value(gains[inside], margin, low=-2), ask, can_fail=True)
     clusters = np.sqrt(np.arange(200) * 9).astype(int)
     means = pd.Series(gains[inside]).groupby(clusters[inside]).mean()
-    assert turns_at(log_p_value(means, margin, low=-2), ask, clusters=clusters)
+    design = {"clusters": clusters, "can_fail": True}
+    assert turns_at(log_p_value(means, margin, low=-2), ask, per_cluster=True, **design)
+    sizes = pd.Series(gains[inside]).groupby(clusters[inside]).size().clip(upper=3)
+    log_p = log_p_value(sizes * (means - margin), 0, low=3 * (-2 - margin))
+    assert turns_at(log_p, ask, pool_up_to=3, **design)
 
 
 @pytest.mark.parametrize("margin", [-0.05, 0.05])
@@ -135,80 +140,38 @@ def test_the_deal_comes_from_the_salt_and_is_the_same_for_both_models():
 def test_a_score_costs_the_log_of_the_answers_in_its_range(low, high, step):
     holdout, metric = Holdout(["item"], ledger=":memory:"), Metric.given(low, high)
     answers = {holdout.score([x], step, metric=metric) for x in np.linspace(low, high, 45)}
-    assert {entry.price for entry in holdout.history} == {math.log(len(answers))}
+    prices = [math.log(len(answers) * (t + 1) / (t + 7 / 8)) for t in range(45)]
+    assert [entry.price for entry in holdout.history] == pytest.approx(prices)
     assert low <= min(answers) and max(answers) <= high
 
 
 def test_only_plain_accuracy_has_at_most_one_answer_more_than_its_rows():
-    holdout, clustered = holdout_of(), holdout_of(clusters=np.arange(200) // 3)
+    holdout, clustered = holdout_of(), holdout_of(clusters=np.arange(200) // 4)
     for about in {}, {"where": LABELS}, {"metric": Metric.f1(1)}:
         holdout.score(LABELS, 1e-4, **about)
     clustered.score(LABELS, 1e-4)
     prices = [entry.price for entry in holdout.history + clustered.history]
-    assert prices == [math.log(answers) for answers in (201, 10_001, 10_001, 10_001)]
+    assert prices == pytest.approx(np.log([201, 10_001 * 8 / 7, 10_001, 10_001]))
 
 
-@pytest.mark.parametrize("clusters", [None, np.arange(200) // 2])
-@pytest.mark.parametrize("name", METRICS)
-def test_nothing_to_count_is_answered_and_charged(name, clusters):
-    metric = METRICS[name][0]
-    cases = [(LABELS, {"where": np.zeros(200, bool)})]
-    if name in ("recall", "precision", "F1", "AUC"):
-        cases.append((0 * LABELS, {}))
-    worst, best = {"absolute error": (0.6, 0), "given": (-1, 2), "function": (1, 0)}.get(
-        name, (0, 1)
-    )
-    for labels, where in cases:
-        holdout, about = holdout_of(labels, clusters=clusters), {"metric": metric, **where}
-        assert holdout.passes(labels, 0.01, **about) is False
-        assert holdout.beats(labels, labels, margin=-0.5, **about) is False
-        assert holdout.score(labels, 0.1, **about) == worst
-        assert all(entry.price > 0 for entry in holdout.history)
-        certificate = holdout.certify(labels, **about)
-        assert {certificate.lower, certificate.upper} == {worst, best}
-
-
-def unruly(label, prediction):
-    warnings.warn(f"the label is {label}", stacklevel=1)
-    outcomes = [lambda: 9, lambda: -9, lambda: math.nan, lambda: None, lambda: "1", lambda: 1 / 0]
-    return [*outcomes, lambda: np.log(0.0), lambda: np.float32(0.5)][label]()
-
-
-@pytest.mark.parametrize(("higher_is_better", "mean"), [(True, 1.5 / 8), (False, 5.5 / 8)])
-def test_inside_a_holdout_a_function_is_clipped_and_silent(higher_is_better, mean):
-    metric = Metric("unruly", unruly, low=0, high=1, higher_is_better=higher_is_better)
-    with warnings.catch_warnings(record=True) as heard:
-        warnings.simplefilter("always")
-        filters = list(warnings.filters)
-        assert Holdout(range(8), ledger=":memory:").certify([0] * 8, metric=metric).value == mean
-        assert not heard and warnings.filters == filters
-
-
-@pytest.mark.filterwarnings("ignore:the label is")
-def test_on_training_data_its_errors_show():
-    metric = Metric("unruly", unruly, low=0, high=1)
-    with pytest.warns(UserWarning, match="2 of 3 scores were clipped"):
-        assert metric([0, 1, 7], [0, 0, 0]) == 0.5
-    for label, error, cause in (
-        (2, ValueError, "NaN"),
-        (3, ValueError, "None"),
-        (5, ArithmeticError, ""),
-    ):
-        with pytest.raises(error, match=cause or None):
-            metric([label], [0])
-
-
-def test_given_scores_are_clipped_and_a_missing_one_is_the_worst():
-    for missing in [None, 9, 3], pd.Series([pd.NA, 9, 3], dtype="Int64"), [np.nan, np.inf, 3]:
-        holdout = Holdout(["a", "b", "c"], ledger=":memory:")
-        certificate = holdout.certify(missing, metric=Metric.given(1, 5))
-        assert certificate.value == 3 and "nobody looked" in repr(certificate)
+@pytest.mark.parametrize("design", ["rows", "clusters", "pooled clusters"])
+@pytest.mark.parametrize("name", ["recall", "precision", "F1", "AUC"])
+def test_nothing_to_count_is_answered_and_charged(name, design):
+    labels, metric = 0 * LABELS, METRICS[name][0]
+    clusters = None if design == "rows" else np.arange(200) // 2
+    holdout = holdout_of(labels, clusters=clusters, **reading(design))
+    assert holdout.passes(labels, 0.01, metric=metric) is False
+    assert holdout.beats(labels, labels, margin=-0.5, metric=metric) is False
+    assert holdout.score(labels, 0.1, metric=metric) == 0
+    assert all(entry.price > 0 for entry in holdout.history)
+    certificate = holdout.certify(labels, metric=metric)
+    assert (certificate.lower, certificate.upper) == (0, 1)
 
 
 def test_a_function_sees_each_row_once_and_a_replay_or_refusal_calls_nothing():
     seen = []
-    metric = Metric("any of", lambda y, p: seen.append((y, p)) or p in y, low=0, high=1)
-    holdout = Holdout([["Paris", "paris"], ["Rome"]], ledger=":memory:", budget=1)
+    metric = Metric("any of", lambda y, p: seen.append((y, p)) or p in y, **UNIT)
+    holdout = Holdout([["Paris", "paris"], ["Rome"]], ledger=":memory:", budget=2.5)
     for _ in range(2):
         holdout.passes(["paris", "Oslo"], 0.5, "a", metric=metric)
     with pytest.raises(ValueError, match="budget"):
@@ -226,7 +189,7 @@ def test_a_function_can_take_a_row_of_probabilities():
 
 def test_a_replay_must_match_the_margin_subgroup_and_metric():
     def own(name="own", **options):
-        return Metric(name, lambda y, p: y == p, **{"low": 0, "high": 1, **options})
+        return Metric(name, lambda y, p: y == p, **UNIT | options)
 
     holdout = holdout_of()
     alike = [Metric.recall(1), Metric.recall(0), Metric.f1(1), None, ERROR, GIVEN, own()]
@@ -260,9 +223,10 @@ def test_a_replay_must_match_the_margin_subgroup_and_metric():
         ({"metric": Metric.auc(1), "new": np.eye(2)[LABELS]}, "positive class's column"),
         ({"metric": Metric.auc(1), "new": np.where(LABELS, np.nan, 0)}, "NaN. in row 1"),
         ({"metric": ERROR, "new": [None] * 200}, "NaN"),
-        ({"metric": GIVEN, "new": ["0.5"] * 200}, "real number"),
-        ({"metric": GIVEN, "new": SCORES.astype(str)}, "real number"),
-        ({"metric": GIVEN, "new": SCORES + 0j}, "complex"),
+        ({"metric": ERROR, "new": ["0.5"] * 200}, "real number"),
+        ({"metric": ERROR, "new": SCORES.astype(str)}, "real number"),
+        ({"metric": ERROR, "new": SCORES + 0j}, "complex"),
+        ({"metric": GIVEN, "new": SCORES[1:]}, "length 199"),
         ({"metric": METRICS["function"][0], "new": SCORES[:, None]}, "shape"),
         ({"metric": METRICS["function"][0], "new": [None] * 200}, "missing"),
         ({"margin": 1}, "margin"),
@@ -301,11 +265,11 @@ def test_labels_without_classes_need_a_metric_that_suits_them():
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
-        (lambda: Metric("", max, low=0, high=1), "name"),
-        (lambda: Metric("m", None, low=0, high=1), "two arguments"),
-        (lambda: Metric("m", lambda error: 0, low=0, high=1), "two arguments"),
-        (lambda: Metric("m", metrics.f1_score, low=0, high=1), "one row at a time"),
-        (lambda: Metric("m", max, low=0, high=np.inf), "high"),
+        (lambda: Metric("", max, **UNIT), "name"),
+        (lambda: Metric("m", None, **UNIT), "two arguments"),
+        (lambda: Metric("m", lambda error: 0, **UNIT), "two arguments"),
+        (lambda: Metric("m", metrics.f1_score, **UNIT), "one row at a time"),
+        (lambda: Metric("m", max, **UNIT | {"high": np.inf}), "high"),
         (lambda: Metric("m", max, low=0, high=1, higher_is_better="no"), "True or False"),
         (lambda: Metric.given(1, 1), "below high"),
         (lambda: Metric.absolute_error(0), "cap"),
@@ -327,7 +291,7 @@ def test_a_bad_metric_is_refused(make, cause):
         ({"labels": [0.5, "a"], "classes": None}, "one type"),
         ({"labels": [{"a": 1}], "classes": None}, "one number or one text"),
         ({"groups": LABELS}, "clusters="),
-        ({"clusters": range(199)}, "clusters has length"),
+        ({"clusters": range(199)}, "clusters has another length"),
         ({"clusters": [*range(199), None]}, "missing"),
         ({"clusters": pd.to_datetime([None, "2020"] * 100)}, "missing"),
         ({"labels": pd.Series(LABELS), "clusters": pd.Series(range(200))[::-1]}, "indexes"),
@@ -342,11 +306,18 @@ def test_a_bad_metric_is_refused(make, cause):
         ({"clusters": "person"}, "the column itself"),
         ({"create": "no"}, "True or False"),
         ({"create": False}, "no ledger at"),
-        ({"create": False, "ledger": ":memory:"}, "no ledger at"),
+        ({"pool_up_to": 5}, "need clusters="),
+        ({"per_cluster": True}, "need clusters="),
+        ({"clusters": LABELS, "pool_up_to": 5, "per_cluster": True}, "only one"),
+        ({"clusters": LABELS, "pool_up_to": True}, "such as 50"),
+        ({"clusters": LABELS, "pool_up_to": 0}, "pool_up_to must lie"),
+        ({"clusters": LABELS, "pool_up_to": 2.5}, "whole number"),
+        ({"clusters": LABELS, "pool_up_to": 1e300}, "limit"),
+        ({"clusters": LABELS, "per_cluster": "no"}, "True or False"),
         ({"rng": 0}, "default_rng"),
     ],
 )
 def test_a_refused_holdout_makes_no_file(options, cause, tmp_path):
     with pytest.raises(ValueError, match=cause):
-        holdout_of(**{"ledger": tmp_path / "a", **options})
+        holdout_of(**{"ledger": tmp_path / "a", "create": True, **options})
     assert not list(tmp_path.iterdir())

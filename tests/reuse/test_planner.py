@@ -332,3 +332,23 @@ def test_more_questions_than_an_integer_type_holds():
     assert Use.decisions(10**30, 0, cap=None).price(1) == pytest.approx(
         math.log(math.pi * 1e30) / 2
     )
+
+
+def test_the_plan_pays_what_a_holdout_charges_for_not_failing():
+    labels, plan = np.arange(4000) % 2, {"questions": 20, "yeses": 1, "disagreement": 0.1}
+    holdouts = [lib.Holdout(labels, classes=[0, 1], ledger=":memory:") for _ in range(2)]
+    for holdout, where in zip(holdouts, [None, labels >= 0], strict=True):
+        for model in [1 - labels] * 19 + [labels]:
+            holdout.passes(model, 0.5, where=where)
+    delta = 0.05 * math.exp(holdouts[0].spent - holdouts[1].spent)
+    gain = lib.smallest_gain(4000, **plan, can_fail=True)
+    assert gain == lib.smallest_gain(4000, **plan, delta=delta) > lib.smallest_gain(4000, **plan)
+    assert lib.labels_needed(0.05, **plan, can_fail=True) == lib.labels_needed(
+        0.05, **plan, delta=delta
+    )
+    assert lib.choose_method(4000, goal="verdicts", **plan, can_fail=True).figures["ledger"] == gain
+    drops = [
+        lib.choose_method(4000, goal="final number", **plan, **more).figures["ledger"]
+        for more in ({"can_fail": True}, {"delta": delta})
+    ]
+    assert drops[0] == pytest.approx(drops[1])

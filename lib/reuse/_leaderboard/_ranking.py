@@ -6,8 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ..._base import Floats, generator, log_tail, one_error_chance, one_number
-from ...bounds import certified_interval, certified_mean, log_p_value
+from ..._base import Floats, generator, log_tail, one_error_chance, one_number, true_or_false
+from ...bounds import certified_interval, log_p_value
+from .._clusters import CHOOSE_A_READING, Reading, checked_reading
+from .._columns import Codes
+from .._tally import Tally, interval
 from ._reading import read_scores
 from ._result import Leaderboard
 
@@ -21,7 +24,10 @@ def leaderboard(
     *,
     low: float = 0,
     high: float = 1,
+    higher_is_better: bool = True,
     clusters: Any = None,
+    pool_up_to: int | None = None,
+    per_cluster: bool = False,
     delta: float = 0.05,
     rng: np.random.Generator,
 ) -> Leaderboard:
@@ -39,16 +45,23 @@ def leaderboard(
 
     Parameters
     ----------
-    scores : DataFrame, matrix or dict of columns
-        A row for each item and a column for each candidate, up to 2,000 of them. Higher is
-        better: negate a loss, and its range too. None may be missing.
+    scores : DataFrame, Arrow table, matrix or dict of columns
+        A row for each item and a column for each candidate, up to 2,000 of them. None may be
+        missing. An index with repeats is refused, unless there are `clusters`.
     low, high : float
         The least and greatest score that a row could have had, known beforehand.
+    higher_is_better : bool
+        False for a loss or an error.
     clusters : list, array or Series, optional
-        Each row's cluster, such as its person or document. A cluster counts as one row, with its
-        mean score, so every result is about the average over clusters.
+        Each row's cluster, such as its person or document. Unless the clusters are all of one
+        size, pass one of the next two as well.
+    pool_up_to : int, optional
+        Results are about the mean of all the rows together, except that a cluster with more rows
+        than this counts as this many. Choose it without looking at these clusters.
+    per_cluster : bool
+        Results are about the mean of the clusters' own means, so each cluster counts once.
     delta : float
-        The chance of error, not the confidence: 0.8 or more draws a warning.
+        The chance of error, not the confidence: 0.8 or more is refused.
     rng : numpy.random.Generator
         Draws the resamples for `inflation`. Nothing else is random.
 
@@ -73,35 +86,59 @@ def leaderboard(
     if low >= high:
         raise ValueError(f"low must be below high, but they are {low:g} and {high:g}")
     delta, rng = one_error_chance(delta), generator(rng)
-    names, table = read_scores(scores, clusters, low, high)
-    (k, n), rivals = table.shape, max(len(names) - 1, 1)
+    sign = 1 if true_or_false("higher_is_better", higher_is_better) else -1
+    reading = checked_reading(clusters, pool_up_to, per_cluster)
+    names, table, codes = read_scores(scores, clusters, low, high)
+    tallies = _tallies(table, low, high, codes, reading)
+    table, weights = np.array([tally.numerators for tally in tallies]), tallies[0].denominators
+    (k, n), rivals, pooled = table.shape, max(len(names) - 1, 1), reading.pool_up_to is not None
 
     log_level = math.log(delta) - math.log(rivals) - _MARGIN
-    if ((table == low) | (table == high)).all():
-        log_p = _sign_tests(table == high)
+    two_valued = not pooled and ((table == low) | (table == high)).all()
+    if two_valued:
+        log_p = _sign_tests(table == (high if higher_is_better else low))
     else:
-        log_p = _mean_tests(table, low - high, log_level)
+        log_p = _mean_tests(sign * table, tallies[0].heaviest * (low - high), log_level)
     beaten = (log_p <= log_level).any(axis=0)
     beats = log_p <= log_level - math.log(k)
 
-    if (low, high) == (0, 1) and ((table == 0) | (table == 1)).all():
+    if two_valued and (low, high) == (0, 1):
         lower, upper = certified_interval(table.sum(axis=1), n, math.log(k), delta)
     else:
-        ends = [certified_mean(row, math.log(k), delta, low=low, high=high) for row in table]
-        lower, upper = np.transpose(ends)
+        lower, upper = np.transpose([interval(tally, math.log(k), delta) for tally in tallies])
     return Leaderboard(
         names=names,
-        means=table.mean(axis=1).clip(low, high),
+        means=(table.sum(axis=1) / weights.sum()).clip(low, high),
         lower=lower,
         upper=upper,
         best_rank=1 + beats.sum(axis=0),
         worst_rank=k - beats.sum(axis=1),
         contenders=[names[i] for i in np.flatnonzero(~beaten)],
-        inflation=_inflation(table, rng),
+        inflation=_inflation(sign * table, weights if pooled else None, rng),
         n=n,
         clustered=clusters is not None,
         delta=delta,
+        higher_is_better=sign > 0,
+        pool_up_to=reading.pool_up_to,
     )
+
+
+def _tallies(
+    table: Floats, low: float, high: float, clusters: Codes | None, reading: Reading
+) -> list[Tally]:
+    """One for each candidate, with a row for each independent item or cluster."""
+    ones = np.ones(table.shape[1])
+    tallies = [Tally(scores, ones, low, high) for scores in table]
+    if clusters is None:
+        return tallies
+    sizes = np.bincount(clusters)
+    if reading.pool_up_to:
+        return [tally.pooled(clusters, sizes, reading.pool_up_to) for tally in tallies]
+    if not reading.per_cluster and sizes.min() < sizes.max():
+        raise ValueError(
+            f"the clusters differ in size, so the mean has two readings. {CHOOSE_A_READING}"
+        )
+    return [tally.by_cluster(clusters) for tally in tallies]
 
 
 def _sign_tests(right: Any) -> Floats:
@@ -125,19 +162,20 @@ def _mean_tests(table: Floats, floor: float, log_level: float) -> Floats:
     return log_p
 
 
-def _inflation(table: Floats, rng: np.random.Generator) -> float:
+def _inflation(table: Floats, weights: Floats | None, rng: np.random.Generator) -> float:
     """Let the table play the population, and average the luck of each resample's winner.
 
     Luck is measured from the leader's. That averages 0, so taking it off only removes noise.
+    With `weights`, the table holds pooled sums, and a mean is their total over that of the weights.
     """
     n = table.shape[1]
     gaps = table - table[table.mean(axis=1).argmax()]
-    true_gaps, luck = gaps.mean(axis=1), 0.0
+    true_gaps, luck = gaps.sum(axis=1) / (n if weights is None else weights.sum()), 0.0
     step = max(1, _BLOCK // n)
     for done in range(0, _RESAMPLES, step):
         size = min(step, _RESAMPLES - done)
         drawn = rng.integers(n, size=(size, n)) + n * np.arange(size)[:, None]
         counts = np.bincount(drawn.ravel(), minlength=size * n).reshape(size, n).astype(float)
-        resampled = counts @ gaps.T / n
+        resampled = counts @ gaps.T / (n if weights is None else counts @ weights[:, None])
         luck += (resampled.max(axis=1) - true_gaps[resampled.argmax(axis=1)]).sum()
     return max(0.0, float(luck) / _RESAMPLES)

@@ -1,4 +1,4 @@
-"""From a table of scores, as people hold it, to one checked row for each independent item."""
+"""From a table of scores, as people hold it, to checked scores and the rows' clusters."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -9,15 +9,17 @@ from typing import Any
 import numpy as np
 
 from ..._base import Axis, Floats, as_array, as_key, labels_of
-from .._columns import is_missing
+from .._clusters import SAY_WHAT_REPEATS_MEAN
+from .._columns import Codes, is_missing
+from .._rows import check_same_index
 
 MOST_CANDIDATES = 2000
 
 
 def read_scores(
     scores: Any, clusters: Any, low: float, high: float
-) -> tuple[tuple[Any, ...], Floats]:
-    """The candidates' names, and a row for each candidate with its score on each cluster."""
+) -> tuple[tuple[Any, ...], Floats, Codes | None]:
+    """The candidates' names, a row of scores for each, and each item's cluster, numbered from 0."""
     names, columns = _columns(scores)
     rows = Axis()
     columns = [
@@ -25,18 +27,27 @@ def read_scores(
     ]
     checked = [_checked(n, c, low, high) for n, c in zip(names, columns, strict=True)]
     _check_same_rows(names, columns)
+    clusters = rows.align("clusters", clusters, 0)
+    tables = {f"candidate {n!r:.60}": c for n, c in zip(names, columns, strict=True)}
+    tables["clusters"] = clusters
+    indexes = {name: labels_of(table)[0] for name, table in tables.items() if labels_of(table)}
+    check_same_index(indexes)
     if clusters is not None:
-        codes = _cluster_codes(rows.align("clusters", clusters, 0), len(checked[0]))
-        sizes = np.bincount(codes)
-        # The rounding of a sum can put a mean just outside the range.
-        checked = [np.clip(np.bincount(codes, column) / sizes, low, high) for column in checked]
-    return names, np.array(checked)
+        return names, np.array(checked), _cluster_codes(clusters, len(checked[0]))
+    index = next(iter(indexes.values()), None)
+    if index is not None and not index.is_unique:
+        twice = as_key(index[index.duplicated()][0])
+        raise ValueError(f"the id {twice!r:.60} repeats in the index. {SAY_WHAT_REPEATS_MEAN}")
+    return names, np.array(checked), None
 
 
 def _columns(scores: Any) -> tuple[tuple[Any, ...], list[Any]]:
     if isinstance(scores, Mapping) or len(labels_of(scores)) == 2:
         _check_count(len(scores.keys()))
         names, columns = list(scores.keys()), [column for _, column in scores.items()]
+    elif hasattr(scores, "column_names"):  # an Arrow table
+        _check_count(len(scores.column_names))
+        names, columns = list(scores.column_names), list(scores.columns)
     else:
         array = _table("scores", scores)
         if array.ndim != 2:
@@ -129,7 +140,7 @@ def _cluster_codes(clusters: Any, rows: int) -> Any:
     except TypeError:
         raise ValueError("clusters must hold a number or a text for each row") from None
     for cluster, code in numbers.items():
-        if any(map(is_missing, cluster if isinstance(cluster, tuple) else [cluster])):
+        if is_missing(cluster):
             raise ValueError(
                 f"clusters is missing at position {codes.index(code)}: a row that stands alone "
                 "needs a cluster of its own"

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._base import Floats
+from .._records import direction_text
 from .._report import as_html, as_text
 
 _ROWS_SHOWN = 10
@@ -39,15 +40,19 @@ class Leaderboard:
         If several tie for best, that holds for each, but not for all together. This test is less
         strict than that of the ranks, so it may rule out one whose `best_rank` is 1.
     inflation : float
-        An estimate, with no guarantee, of how far the top score is too high on average, from 1,000
+        An estimate, with no guarantee, of how far the best score flatters on average, from 1,000
         bootstrap resamples. It finds about 0.7 of the truth among equals, and can be too large
-        when one candidate is a little ahead. Do not subtract it from `lower`.
+        when one candidate is a little ahead. Do not move the intervals by it.
     n : int
         The number of rows, or of clusters.
     clustered : bool
-        Whether the means are averages over clusters.
+        Whether the rows came in clusters.
     delta : float
         The chance of error.
+    higher_is_better : bool
+        Which way the scores point.
+    pool_up_to : int or None
+        The most rows that a cluster counts as, or None if each counts once.
 
     Examples
     --------
@@ -55,7 +60,7 @@ class Leaderboard:
     >>> import lib
     >>> right = {"new": [1] * 90 + [0] * 10, "old": [1] * 80 + [0] * 20}
     >>> lib.leaderboard(right, rng=np.random.default_rng(0))
-    2 candidates on 100 rows: 1 could be the best.
+    2 candidates on 100 rows: 1 could be the best. Higher is better.
     candidate  mean   interval        rank  contender
     new        0.900  0.812 to 0.957  1     yes
     old        0.800  0.694 to 0.882  2     no
@@ -75,9 +80,11 @@ class Leaderboard:
     n: int
     clustered: bool
     delta: float
+    higher_is_better: bool = True
+    pool_up_to: int | None = None
 
     def to_frame(self) -> Any:
-        """A pandas DataFrame with a row for each candidate, from the highest mean down."""
+        """A pandas DataFrame with a row for each candidate, from the best mean to the worst."""
         import pandas
 
         columns = {
@@ -89,7 +96,7 @@ class Leaderboard:
             "contender": [name in self.contenders for name in self.names],
         }
         index = pandas.Index(self.names, name="candidate", tupleize_cols=False)
-        return pandas.DataFrame(columns, index).sort_values("mean", ascending=False, kind="stable")
+        return pandas.DataFrame(columns, index).iloc[self._best_first()]
 
     def __repr__(self) -> str:
         return as_text(*self._parts())
@@ -97,21 +104,29 @@ class Leaderboard:
     def _repr_html_(self) -> str:
         return as_html(*self._parts())
 
+    def _best_first(self) -> NDArray[np.intp]:
+        return np.argsort(-self.means if self.higher_is_better else self.means, kind="stable")
+
     def _parts(self) -> tuple[list[str], list[tuple[str, ...]], list[str]]:
         k, unit = len(self.names), "cluster" if self.clustered else "row"
         narrowest = max(float(np.min(self.upper - self.lower)), 1e-300)
         places = max(0, 2 - math.floor(math.log10(narrowest * 3)))
-        order = np.argsort(-self.means, kind="stable")
+        order = self._best_first()
         heading = (
             f"{k:,} candidate{'s' * (k > 1)} on {self.n:,} {unit}{'s' * (self.n > 1)}: "
-            f"{len(self.contenders):,} could be the best."
+            f"{len(self.contenders):,} could be the best. "
+            f"{direction_text(self.higher_is_better).capitalize()}."
         )
         notes = [
             f"Intervals, ranks and contenders each hold with confidence 1 - {self.delta},",
             f"if the {unit}s are independent, and no candidate was made or dropped after a look.",
             f"Estimated inflation of the top score: {self.inflation:.{places}f} (no guarantee).",
         ]
-        if self.clustered:
+        if self.pool_up_to:
+            notes.insert(
+                0, f"Rows are pooled, and a cluster counts as at most {self.pool_up_to:,}."
+            )
+        elif self.clustered:
             notes.insert(0, "Every cluster counts equally, whatever its size.")
         if hidden := [self.names[i] in self.contenders for i in order[_ROWS_SHOWN:]]:
             more = f"And {len(hidden):,} more, {sum(hidden):,} in contention: see .to_frame()."

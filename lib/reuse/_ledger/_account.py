@@ -11,7 +11,7 @@ from typing import TypeAlias
 from ..._base import fork_safe_lock
 from . import _file, _format
 from ._errors import FILE_ERRORS, damaged, explained
-from ._format import Header, Row, Settings
+from ._format import FAILED, Header, Row, Settings
 
 # What to do in a transaction, once caught up. It returns the row that it wrote, if any.
 Work: TypeAlias = Callable[[sqlite3.Connection], Row | None]
@@ -29,14 +29,14 @@ class Ledger:
     def __init__(
         self, place: str | os.PathLike[str], blank: tuple[Header, Settings] | None
     ) -> None:
-        """Open a ledger. If there is none, make one from the blank, or else refuse."""
+        """Make a ledger from the blank, or with no blank open one that exists."""
         if not isinstance(place, str | os.PathLike) or not os.fspath(place):
             raise ValueError("ledger must be a file's path, or ':memory:' for a simulation")
         self.pinned = False  # once it is, a change of the settings is refused
         self._rows: list[Row] = []
         self._named: dict[str, Row] = {}
         self._memory: sqlite3.Connection | None = None
-        self._process, self._modified_when_left = os.getpid(), 0
+        self._process, self._modified_when_left = os.getpid(), -1
         self.place = os.fspath(place)
         if self.place != ":memory:":
             self.place = os.path.realpath(os.path.expanduser(place))
@@ -44,8 +44,8 @@ class Ledger:
             self._create(*blank)
         elif self.place == ":memory:" or not os.path.exists(self.place):
             raise ValueError(
-                f"there is no ledger at {self.place}: check the path. Only the first use of a "
-                "test set should make one, with create=True"
+                f"there is no ledger at {self.place}: check the path and the working folder. "
+                "Only the first use of a test set should make one, with create=True"
             )
         self._transact(self._check_pages)
 
@@ -94,7 +94,7 @@ class Ledger:
             return _format.write_row(database, row._replace(date=date), after=last)
 
         last = self._transact(append, write=True)
-        return last if name is None else self._named[name]
+        return last if name is None else self._named.get(name, last)
 
     def amend(self, settings_after: Callable[[int], Settings]) -> None:
         """Store new settings, made from the number of questions while no one else writes."""
@@ -109,7 +109,7 @@ class Ledger:
         try:
             with _LOCK:
                 if self.place != ":memory:":
-                    return _file.create_if_absent(Path(self.place), header, settings)
+                    return _file.create(Path(self.place), header, settings)
                 self._memory = sqlite3.connect(
                     ":memory:", isolation_level=None, check_same_thread=False
                 )
@@ -131,7 +131,8 @@ class Ledger:
                 database = self._memory or _file.connect(self.place)
                 try:
                     with database:
-                        database.execute("PRAGMA synchronous = EXTRA")
+                        if not self._memory:
+                            _file.sync_fully(database)
                         database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
                         self._catch_up(database)
                         written = work(database)
@@ -156,6 +157,8 @@ class Ledger:
             )
         self.header, self.settings, known = header, settings, len(self._rows)
         touched = self._modified() != self._modified_when_left
+        if touched:
+            _format.check_schema(database, self.place)
         start = 0 if touched and last_checksum == self._row(known).checksum else known
         found = _format.read_rows(database, self.place, self._row(start), last_checksum)
         self._remember(found[known - start :])
@@ -169,7 +172,7 @@ class Ledger:
 
     def _remember(self, rows: list[Row]) -> None:
         for row in rows:
-            if row.name is not None:
+            if row.name is not None and row.kind != FAILED:
                 self._named[row.name] = row
             self._rows.append(row)
 

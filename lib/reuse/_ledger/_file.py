@@ -21,11 +21,17 @@ def connect(place: str) -> sqlite3.Connection:
     return sqlite3.connect(address, uri=True, timeout=_PATIENCE)
 
 
-def create_if_absent(path: Path, header: Header, settings: Settings) -> None:
+def sync_fully(database: sqlite3.Connection) -> None:
+    """Make a commit survive a power cut. On macOS only fullfsync empties the drive's own cache."""
+    database.execute("PRAGMA synchronous = EXTRA")
+    database.execute("PRAGMA fullfsync = ON")
+
+
+def create(path: Path, header: Header, settings: Settings) -> None:
     """Build the ledger under another name, so that it appears whole or not at all."""
     has_journal = os.path.exists(f"{path}-journal")
     if path.exists():
-        return
+        raise _taken(path)
     if has_journal:  # SQLite would play it into the new file
         raise ValueError(f"ledger {path} is gone, but its journal is there: put the ledger back")
     if not path.parent.is_dir():
@@ -33,11 +39,37 @@ def create_if_absent(path: Path, header: Header, settings: Settings) -> None:
     draft = path.with_name(f".{secrets.token_hex(8)}.draft")
     try:
         with closing(sqlite3.connect(draft, isolation_level=None)) as database:
+            sync_fully(database)
             initialize(database, header, settings)
-        try:
-            os.link(draft, path)  # unlike renaming, this never overwrites the winner of a race
-        except OSError:  # the race was lost, or this disk has no hard links
-            with suppress(FileExistsError), path.open("xb") as file:
-                file.write(draft.read_bytes())
+        _put_in_place(draft, path)
+    except FileExistsError:
+        raise _taken(path) from None
     finally:
         draft.unlink(missing_ok=True)
+    _sync_folder(path.parent)
+
+
+def _put_in_place(draft: Path, path: Path) -> None:
+    try:
+        os.link(draft, path)  # unlike renaming, this never overwrites the winner of a race
+    except OSError:  # the race was lost, or this disk has no hard links
+        with path.open("xb") as file:
+            file.write(draft.read_bytes())
+            file.flush()
+            os.fsync(file.fileno())
+
+
+def _sync_folder(folder: Path) -> None:
+    with suppress(OSError):  # Windows and some disks cannot, and SQLite goes on without it too
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def _taken(path: Path) -> ValueError:
+    return ValueError(
+        f"{path} already exists, and create=True is only for a test set's first use: leave it out "
+        "to open the ledger. Do not delete a ledger, since that forgets what was spent"
+    )

@@ -1,13 +1,15 @@
-"""What a ledger stores. Format 2 is format 1 with two more columns in each table.
+"""What a ledger stores. Each format is the one before with a few more columns.
 
-Every later release must open what this one writes. A new setting or kind of question needs no new
-format: it is one more key or word, which earlier releases refuse. For anything else, freeze this
-format as the first one is frozen, and raise `_VERSION`.
+Every later release must open what this one writes. A new setting, detail or kind of question needs
+no new format: it is one more key or word, which this release refuses as newer. For anything else,
+raise `_VERSION`, and list the new columns in `_ADDED`.
 """
 
+import functools
 import json
 import os
 import sqlite3
+from contextlib import closing
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
@@ -15,24 +17,23 @@ from . import _format_1
 from ._errors import damaged, too_new
 from ._format_1 import checksum
 
-_VERSION = 2
-_ADDED = {"holdout": ("settings", "settings_checksum"), "questions": ("date", "details")}
-_KINDS = (*_format_1.KINDS, "retire")
-_SCHEMA = f"""
-BEGIN;
-PRAGMA application_id = {_format_1.APPLICATION_ID};
-PRAGMA user_version = {_VERSION};
-CREATE TABLE holdout (
-    n INTEGER NOT NULL, delta REAL NOT NULL, salt TEXT NOT NULL, labels_hash TEXT NOT NULL,
-    checksum TEXT NOT NULL, last_checksum TEXT NOT NULL, settings TEXT, settings_checksum TEXT
-);
-CREATE TABLE questions (
-    number INTEGER PRIMARY KEY, name TEXT, kind TEXT NOT NULL, parameter REAL,
-    predictions_hash TEXT, answer REAL NOT NULL, lower REAL, upper REAL,
-    price REAL NOT NULL, spent REAL NOT NULL, verdicts INTEGER NOT NULL, yeses INTEGER NOT NULL,
-    checksum TEXT NOT NULL, date TEXT, details TEXT
-);
-"""
+FAILED = "failed"
+_VERSION = 3
+_KINDS = (*_format_1.KINDS, "retire", FAILED)
+_DETAILS = {"metric", "margin", "where", "pool_up_to", "method"}
+# The columns that each format adds. A new ledger is built in format 1 and then upgraded.
+_ADDED = {
+    2: [
+        ("holdout", "settings TEXT"),
+        ("holdout", "settings_checksum TEXT"),
+        ("questions", "date TEXT"),
+        ("questions", "details TEXT"),
+    ],
+    3: [
+        ("questions", "fallible INTEGER NOT NULL DEFAULT 0"),
+        ("questions", "failures INTEGER NOT NULL DEFAULT 0"),
+    ],
+}
 
 
 class Header(NamedTuple):
@@ -62,7 +63,7 @@ class Settings(NamedTuple):
 
 
 class Row(NamedTuple):
-    """A row of the table `questions`. The defaults are the state before the first question."""
+    """The columns of `questions`, in order. The defaults are the state before any question."""
 
     number: int = 0
     name: str | None = None
@@ -79,6 +80,8 @@ class Row(NamedTuple):
     checksum: str = ""
     date: str | None = None
     details: str | None = None
+    fallible: int = 0
+    failures: int = 0
 
 
 def now() -> str:
@@ -87,8 +90,8 @@ def now() -> str:
 
 def initialize(database: sqlite3.Connection, header: Header, settings: Settings) -> None:
     values = *header, header.checksum, header.checksum
-    database.executescript(_SCHEMA)
-    database.execute("INSERT INTO holdout VALUES (?, ?, ?, ?, ?, ?, NULL, NULL)", values)
+    database.executescript(f"BEGIN; {_format_1.SCHEMA}")
+    database.execute("INSERT INTO holdout VALUES (?, ?, ?, ?, ?, ?)", values)
     write_settings(database, settings)
     database.commit()
 
@@ -104,7 +107,7 @@ def read_header(database: sqlite3.Connection, place: str) -> tuple[Header, Setti
     if version > _VERSION:
         raise too_new(place, f"the newer format {version}")
     found = database.execute("SELECT * FROM holdout").fetchall()
-    if [len(row) for row in found] != [{1: 6, 2: 8}.get(version)]:
+    if [len(row) for row in found] != [{1: 6, 2: 8, 3: 8}.get(version)]:
         raise damaged(place, "its header was changed")
     n, delta, salt, labels_hash, its_checksum, last_checksum, *added = found[0]
     header = Header(n, delta, salt, labels_hash)
@@ -116,19 +119,25 @@ def read_header(database: sqlite3.Connection, place: str) -> tuple[Header, Setti
     return header, Settings(**settings), str(last_checksum)
 
 
+def check_schema(database: sqlite3.Connection, place: str) -> None:
+    """No checksum covers a column's type, and under another SQLite would alter what it stores."""
+    if _columns(database) != _columns_of_format(_version(database)):
+        raise damaged(place, "its columns were changed")
+
+
 def read_rows(
     database: sqlite3.Connection, place: str, after: Row, last_checksum: str
 ) -> list[Row]:
     """The rows that follow a known one, checked link by link up to the last."""
-    columns = _columns(database)
-    query = f"SELECT {', '.join(columns)} FROM questions WHERE number > ? ORDER BY number"
-    stored = database.execute(query, (after.number,)).fetchall()
-    found = [Row(**dict(zip(columns, values, strict=True))) for values in stored]
+    query = "SELECT * FROM questions WHERE number > ? ORDER BY number"
+    found = [Row(*values) for values in database.execute(query, (after.number,)).fetchall()]
     for row in found:
         if row.checksum != _link(after, row):
             raise damaged(place, f"question {after.number + 1} was changed or removed")
         if row.kind not in _KINDS:
             raise too_new(place, f"the newer kind of question {row.kind!r}")
+        if row.details and (unknown := json.loads(row.details).keys() - _DETAILS):
+            raise too_new(place, f"the newer detail {min(unknown)!r}")
         after = row
     if after.checksum != last_checksum:
         raise damaged(place, "its last questions are missing, or an older copy replaced it")
@@ -136,48 +145,61 @@ def read_rows(
 
 
 def write_row(database: sqlite3.Connection, row: Row, after: Row) -> Row:
-    """Write a row, and return it as it was stored. Format 1 is kept while it can hold the row."""
-    if _version(database) == 1:
-        if row.details is None and row.kind in _format_1.KINDS:
-            row = row._replace(date=None)
-        else:
-            write_settings(database, Settings())
+    """Write a row, and return it as it was stored."""
+    version = _version(database)
+    if version == 1:  # it has no settings yet
+        write_settings(database, Settings())
+    elif version < _VERSION:
+        _upgrade(database)
     row = Row(*map(_as_read_back, row))
     row = row._replace(checksum=_link(after, row))
-    columns = _columns(database)
-    database.execute(
-        f"INSERT INTO questions ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})",
-        [getattr(row, column) for column in columns],
-    )
+    database.execute(f"INSERT INTO questions VALUES ({', '.join('?' * len(row))})", row)
     database.execute("UPDATE holdout SET last_checksum = ?", (row.checksum,))
     return row
 
 
 def write_settings(database: sqlite3.Connection, settings: Settings) -> None:
-    """Upgrade format 1 first, inside the caller's transaction. No stored value changes."""
-    if _version(database) == 1:
-        for table, columns in _ADDED.items():
-            for column in columns:
-                database.execute(f"ALTER TABLE {table} ADD COLUMN {column} TEXT")
-        database.execute("PRAGMA user_version = 2")
+    _upgrade(database)
     text = json.dumps({key: value for key, value in settings._asdict().items() if value})
     (anchor,) = database.execute("SELECT checksum FROM holdout").fetchone()
     update = "UPDATE holdout SET settings = ?, settings_checksum = ?"
     database.execute(update, (text, checksum(anchor, text)))
 
 
+def _upgrade(database: sqlite3.Connection, to: int = _VERSION) -> None:
+    """Add the missing columns, inside the caller's transaction. No stored value changes."""
+    for version in range(_version(database) + 1, to + 1):
+        for table, column in _ADDED[version]:
+            database.execute(f"ALTER TABLE {table} ADD COLUMN {column}")
+        database.execute(f"PRAGMA user_version = {version}")
+
+
 def _version(database: sqlite3.Connection) -> int:
     return int(database.execute("PRAGMA user_version").fetchone()[0])
 
 
-def _columns(database: sqlite3.Connection) -> tuple[str, ...]:
-    return *_format_1.COLUMNS, "checksum", *(_ADDED["questions"] if _version(database) > 1 else ())
+def _columns(database: sqlite3.Connection) -> list[Any]:
+    """Each column's name, type, constraints and default."""
+    tables = "holdout", "questions"
+    return [database.execute(f"PRAGMA table_xinfo({table})").fetchall() for table in tables]
+
+
+@functools.cache
+def _columns_of_format(version: int) -> list[Any]:
+    with closing(sqlite3.connect(":memory:")) as model:
+        model.executescript(_format_1.SCHEMA)
+        _upgrade(model, version)
+        return _columns(model)
 
 
 def _link(after: Row, row: Row) -> str:
-    """A row from format 1 has neither a date nor details, and keeps the checksum that it had."""
-    added = () if row.date is None and row.details is None else (row.date, row.details)
-    return checksum(after.checksum, *(getattr(row, name) for name in _format_1.COLUMNS), *added)
+    """Columns at their defaults are left out, so an older row keeps the checksum that it had."""
+    values = [getattr(row, name) for name in _format_1.COLUMNS]
+    if (row.date, row.details) != (None, None):
+        values += row.date, row.details
+    if (row.fallible, row.failures) != (0, 0):
+        values += row.fallible, row.failures
+    return checksum(after.checksum, *values)
 
 
 def _as_read_back(value: Any) -> Any:

@@ -10,6 +10,20 @@ COLUMNS = (
 )
 KINDS = ("beats", "passes", "score", "certify")
 APPLICATION_ID = int.from_bytes(b"HOLD", "big")
+SCHEMA = f"""
+PRAGMA application_id = {APPLICATION_ID};
+PRAGMA user_version = 1;
+CREATE TABLE holdout (
+    n INTEGER NOT NULL, delta REAL NOT NULL, salt TEXT NOT NULL, labels_hash TEXT NOT NULL,
+    checksum TEXT NOT NULL, last_checksum TEXT NOT NULL
+);
+CREATE TABLE questions (
+    number INTEGER PRIMARY KEY, name TEXT, kind TEXT NOT NULL, parameter REAL,
+    predictions_hash TEXT, answer REAL NOT NULL, lower REAL, upper REAL,
+    price REAL NOT NULL, spent REAL NOT NULL, verdicts INTEGER NOT NULL, yeses INTEGER NOT NULL,
+    checksum TEXT NOT NULL
+);
+"""
 
 
 def full_hash(salt: str, role: str, spelling: bytes) -> str:

@@ -8,13 +8,15 @@ from ._account import Ledger
 from ._format import Header, Settings, now
 from ._format_1 import short_hash
 
+_USUAL_DELTA = 0.05
+
 
 class Owner(NamedTuple):
     """A test set, as far as its ledger must recognize it. The bytes are spellings, to be hashed."""
 
     n: int
-    delta: float
-    already_spent: float
+    delta: float | None  # these two are None if they are to be taken from the ledger
+    already_spent: float | None
     cluster_count: int | None
     labels: bytes
     clusters: bytes | None
@@ -24,12 +26,12 @@ class Owner(NamedTuple):
 
 
 def open_for(owner: Owner, place: str | os.PathLike[str], new_salt: str | None) -> Ledger:
-    """Open this owner's ledger. With a salt, make it if it is absent."""
+    """Open this owner's ledger. With a salt, make it."""
     blank = None
     if new_salt:
         labels, clusters, ids = _hashes(owner, new_salt)
-        settings = Settings(now(), owner.already_spent, owner.cluster_count, clusters, ids)
-        blank = Header(owner.n, owner.delta, new_salt, labels), settings
+        settings = Settings(now(), owner.already_spent or 0.0, owner.cluster_count, clusters, ids)
+        blank = Header(owner.n, owner.delta or _USUAL_DELTA, new_salt, labels), settings
     ledger = Ledger(place, blank)
 
     def with_ids(questions: int) -> Settings:
@@ -67,18 +69,20 @@ def _check(owner: Owner, ledger: Ledger) -> None:
         "To add rows or mend labels, open it as it was, retire() it, and give the result to a new "
         "ledger as already_spent"
     )
-    sizes = f"({header.n} rows, against {owner.n} here)"
+    # With clusters the number of rows is a statistic of the sample, and has not been paid for.
+    sizes = "" if settings.clusters else f" ({header.n} rows, against {owner.n} here)"
+    carried = settings.already_spent if owner.already_spent is None else owner.already_spent
     if settings.ids_hash and not ids:
         fault = "rows with ids: pass the same ids="
     elif ids != settings.ids_hash:
-        fault = f"other ids {sizes}: pass the ids it was made for. {changed}"
+        fault = f"other ids{sizes}: pass the ids it was made for. {changed}"
     elif (owner.n, labels) != (header.n, settings.labels_by_id_hash or header.labels_hash):
         order = "" if ids else ", or for these in another order"
-        fault = f"other labels {sizes}{order}: pass the labels it was made for. {changed}"
-    elif owner.delta != header.delta:
-        fault = f"delta={header.delta}, not {owner.delta}"
-    elif not math.isclose(owner.already_spent, settings.already_spent, rel_tol=1e-12):
-        fault = f"already_spent={settings.already_spent}, not {owner.already_spent}"
+        fault = f"other labels{sizes}{order}: pass the labels it was made for. {changed}"
+    elif owner.delta not in (None, header.delta):
+        fault = f"delta={header.delta}, not {owner.delta}: leave delta out"
+    elif not math.isclose(carried, settings.already_spent, rel_tol=1e-12):
+        fault = f"already_spent={settings.already_spent}, not {carried}: leave already_spent out"
     elif clusters and not settings.clusters:
         fault = "rows without clusters: retire() it, and carry its nats into a new ledger"
     elif clusters != settings.clusters_hash:

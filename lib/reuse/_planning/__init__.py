@@ -3,7 +3,7 @@
 from ._claim import Claim, remaining_claim
 from ._planner import Advice, choose_method, labels_needed, smallest_gain
 from ._power import wins_needed
-from ._prices import rounded_score, verdict_price
+from ._prices import failure_price, rounded_score, verdict_price
 from ._uses import Use
 
 __all__ = [
@@ -11,6 +11,7 @@ __all__ = [
     "Claim",
     "Use",
     "choose_method",
+    "failure_price",
     "labels_needed",
     "remaining_claim",
     "rounded_score",

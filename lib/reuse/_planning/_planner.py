@@ -4,10 +4,10 @@ import bisect
 import math
 from dataclasses import dataclass
 
-from ..._base import one_error_chance, one_number, one_whole
+from ..._base import one_error_chance, one_number, one_whole, true_or_false
 from ...bounds import certified_interval
 from ._power import sign_test_power
-from ._prices import path_price
+from ._prices import no_failures_price, path_price
 from ._uses import questions_and_yeses
 
 _METHODS = ("fresh slices", "ledger", "one bit each")  # on a tie, the first is recommended
@@ -53,6 +53,7 @@ def smallest_gain(
     method: str = "ledger",
     power: float = 0.8,
     delta: float = 0.05,
+    can_fail: bool = False,
 ) -> float:
     """The smallest true gain in accuracy that the last of several verdicts is likely to find.
 
@@ -74,6 +75,9 @@ def smallest_gain(
         The chance of finding the gain.
     delta : float
         The chance of any false yes, over all the verdicts.
+    can_fail : bool
+        True if the questions have a `where`, given scores or a function metric. The ledger then
+        also charges for showing that each did not fail: 0.66 nats over 100, if none does.
 
     Returns
     -------
@@ -86,7 +90,7 @@ def smallest_gain(
     >>> round(lib.smallest_gain(10_000, questions=100, yeses=5, disagreement=0.1), 3)
     0.024
     """
-    slices, log_level = _last_verdict(method, questions, yeses, delta)
+    slices, log_level = _last_verdict(method, questions, yeses, delta, can_fail)
     disagreement = one_number("disagreement", disagreement, "(0, 1]")
     power = one_number("power", power, "(0, 1)")
     rows = one_whole("n", n, least=1) // slices
@@ -106,6 +110,7 @@ def labels_needed(
     method: str = "ledger",
     power: float = 0.8,
     delta: float = 0.05,
+    can_fail: bool = False,
 ) -> int:
     """How many labels the last of several verdicts needs, to be likely to certify a true gain.
 
@@ -113,7 +118,7 @@ def labels_needed(
     ----------
     gain : float
         The true gain in accuracy, as a fraction: 0.01 is one point.
-    questions, yeses, disagreement, method, power, delta
+    questions, yeses, disagreement, method, power, delta, can_fail
         As in `smallest_gain`.
 
     Returns
@@ -129,7 +134,7 @@ def labels_needed(
     >>> lib.labels_needed(0.01, questions=100, yeses=5, disagreement=0.1)
     57179
     """
-    slices, log_level = _last_verdict(method, questions, yeses, delta)
+    slices, log_level = _last_verdict(method, questions, yeses, delta, can_fail)
     disagreement = one_number("disagreement", disagreement, "(0, 1]")
     gain, power = one_number("gain", gain, "(0, 1]"), one_number("power", power, "(0, 1)")
     if gain > disagreement:
@@ -161,6 +166,7 @@ def choose_method(
     locked: float = 0.5,
     power: float = 0.8,
     delta: float = 0.05,
+    can_fail: bool = False,
 ) -> Advice:
     """Compare the ways to spend n labels, before any has been looked at.
 
@@ -181,6 +187,8 @@ def choose_method(
         beat to be of any use, and the share of rows that you could lock away.
     delta : float
         The chance of any false claim.
+    can_fail : bool
+        As in `smallest_gain`.
 
     Returns
     -------
@@ -211,6 +219,7 @@ def choose_method(
                 method=method,
                 power=power,
                 delta=delta,
+                can_fail=can_fail,
             )
             for method in _METHODS
         }
@@ -224,7 +233,7 @@ def choose_method(
     accuracy = one_number("accuracy", accuracy, "[0, 1]")
     figures = {"lock a part": _drop(accuracy, n * one_number("locked", locked, "(0, 1)"), 0, delta)}
     for method in _METHODS:
-        slices, nats = _cost(method, questions, yeses)
+        slices, nats = _cost(method, questions, yeses, can_fail)
         figures[method] = _drop(accuracy, n // slices, nats, delta)
     heading = f"Drop from an observed {100 * accuracy:g}% to the certified lower end:"
     return _advice(heading, figures, useless=accuracy - one_number("baseline", baseline, "[0, 1)"))
@@ -235,11 +244,12 @@ def _check_rows(rows: int) -> None:
         raise ValueError(f"n gives a verdict {rows:.12g} rows, but the limit is {_MOST_ROWS:,}")
 
 
-def _cost(method: str, questions: int, yeses: int) -> tuple[int, float]:
+def _cost(method: str, questions: int, yeses: int, can_fail: bool) -> tuple[int, float]:
     """Into how many slices a method cuts the rows, and how many nats it has spent by the end."""
     questions, yeses = questions_and_yeses(questions, yeses)
+    fallible = questions if true_or_false("can_fail", can_fail) else 0
     if method == "ledger":
-        return 1, path_price(questions, yeses)
+        return 1, path_price(questions, yeses) + no_failures_price(fallible)
     if method == "fresh slices":
         return questions, math.log(questions)  # one delta covers all the slices
     if method == "one bit each":
@@ -247,9 +257,11 @@ def _cost(method: str, questions: int, yeses: int) -> tuple[int, float]:
     raise ValueError(f"method must be one of {_METHODS}, but is {method!r:.40}")
 
 
-def _last_verdict(method: str, questions: int, yeses: int, delta: float) -> tuple[int, float]:
+def _last_verdict(
+    method: str, questions: int, yeses: int, delta: float, can_fail: bool
+) -> tuple[int, float]:
     """The number of slices, and the log of the level at which the last yes is tested."""
-    slices, nats = _cost(method, questions, yeses)
+    slices, nats = _cost(method, questions, yeses, can_fail)
     if yeses < 1:
         raise ValueError("yeses must be at least 1: it counts the yes that you hope for")
     return slices, math.log(one_error_chance(delta)) - nats

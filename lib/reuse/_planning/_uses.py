@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..._base import one_number, one_whole
+from ..._base import one_number, one_whole, true_or_false
 from ...leakage import counting_leakage
 from ._prices import path_price, seen_score_price
 
@@ -90,7 +90,8 @@ class Use:
     def decisions(questions: int, yeses: int, *, cap: tuple[int, int] | None) -> "Use":
         """You learnt only yes or no from each question, and were free to adapt to the answers.
 
-        With a cap the price is `counting_leakage`. With none it is what `Holdout` would charge.
+        With a cap the price is `counting_leakage`. With none it is what `Holdout` would charge
+        for questions that cannot fail.
 
         Parameters
         ----------
@@ -167,10 +168,8 @@ def _selection(things: str, count: int, cap: int | None, feedback: bool) -> Use:
     count = one_whole(things, count, least=1)
     # With no cap, candidate i takes the share 1 / (i (i + 1)) of delta, and the shares sum to 1.
     candidates = count * (count + 1) if cap is None else _kept(cap, things, count)
-    if not isinstance(feedback, bool | np.bool_):
-        raise ValueError(f"feedback must be True or False, but is {feedback!r:.40}")
     done = f"best of {count:,} {things}"
-    if feedback:
+    if true_or_false("feedback", feedback):
         hypothesis = Use.scores(count, step=None).hypothesis
         return Use(f"{done}, with feedback", hypothesis, _exact_scores=count)
     hypothesis = (

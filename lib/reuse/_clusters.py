@@ -1,0 +1,68 @@
+"""Rows that come in clusters: numbering them, and which of two readings a claim is about."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._base import one_whole, true_or_false
+from ._columns import Codes, Column, distinct_values, is_missing, look_up
+
+_LARGEST_POOL = 10**9
+CHOOSE_A_READING = (
+    "Pass pool_up_to=M for the metric of all the rows together, as scikit-learn gives it, where a "
+    "cluster of more than M rows counts as M. Take M from the design or the training data. Or pass "
+    "per_cluster=True for the mean of the clusters' own values, where each cluster counts once"
+)
+SAY_WHAT_REPEATS_MEAN = (
+    "Rows about one item are not independent: pass each row's item as clusters=. If the rows are "
+    "separate draws, as after pandas.concat, give each its own id, as with .reset_index(drop=True)"
+)
+
+
+class Reading(NamedTuple):
+    """What the caller said a clustered claim is about. With neither, nothing was said."""
+
+    pool_up_to: int | None = None
+    per_cluster: bool = False
+
+    @property
+    def chosen(self) -> bool:
+        return self.per_cluster or self.pool_up_to is not None
+
+
+def checked_reading(clusters: Any, pool_up_to: int | None, per_cluster: bool) -> Reading:
+    if isinstance(pool_up_to, bool | np.bool_):
+        raise ValueError("pool_up_to is the most rows that one cluster may count as, such as 50")
+    most = None if pool_up_to is None else one_whole("pool_up_to", pool_up_to, least=1)
+    if most and most > _LARGEST_POOL:
+        raise ValueError(f"pool_up_to is {most:.12g}, but the limit is {_LARGEST_POOL:,}")
+    reading = Reading(most, true_or_false("per_cluster", per_cluster))
+    if reading.pool_up_to and reading.per_cluster:
+        raise ValueError("pool_up_to and per_cluster=True are different claims: pass only one")
+    if reading.chosen and clusters is None:
+        raise ValueError("pool_up_to and per_cluster need clusters=, with each row's cluster")
+    return reading
+
+
+def reading_text(pool_up_to: int | None) -> str:
+    if pool_up_to is None:
+        return "averaged over clusters"
+    return f"pooled over rows, up to {pool_up_to:,} a cluster"
+
+
+def cluster_codes(name: str, column: Column) -> Codes:
+    """Number the clusters as they first appear, so that their names do not matter."""
+    column = column if column.dtype.kind in "iu" else column.astype(object)  # dates will do too
+    distinct = distinct_values(name, column)
+    if any(map(is_missing, distinct)):
+        raise ValueError(f"{name} has a missing value (NaN), so repeats cannot be ruled out")
+    return look_up(name, column, {value: place for place, value in enumerate(distinct)})
+
+
+def check_no_repeats(groups: Column) -> None:
+    if cluster_codes("groups", groups).max() + 1 < len(groups):
+        raise ValueError(
+            "groups repeat, so the rows are not independent. Pass them as clusters= instead. Or "
+            "keep one row a person, chosen without looking at the labels, as in "
+            "table.groupby('person').sample(1, random_state=0)"
+        )

@@ -1,0 +1,82 @@
+"""Each kind of question, in processor time, over the same question to the last release"""
+
+import importlib
+import itertools
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+import lib
+
+from .timing import fastest, report
+
+RELEASE = "0de6286"
+
+
+def released_package(folder):
+    """That commit's lib, imported under another name. This needs the clone's history."""
+    archive = folder / "released.zip"
+    subprocess.run(["git", "archive", "--output", archive, RELEASE, "lib"], check=True)
+    shutil.unpack_archive(archive, folder)
+    (folder / "lib").rename(folder / "released_lib")
+    sys.path.append(str(folder))
+    return importlib.import_module("released_lib")
+
+
+def questions(package, rows, rounds, folder):
+    """Named questions. With no folder, the ledgers are in memory."""
+    rng, names, metric = np.random.default_rng(0), map(str, itertools.count()), package.Metric
+    labels = rng.random(rows) < 0.3
+    old = (labels + 3 * rng.random(rows)) / 4
+    new = np.clip(old + rng.normal(1e-4, 0.1, rows), 0, 1)
+    flags, inside = (new > 0.6, old > 0.6), rng.random(rows) < 0.5
+    brier = metric("Brier", lambda y, p: (y - p) ** 2, low=0, high=1, higher_is_better=False)
+
+    def opened(**design):
+        ledger = folder / f"{package.__name__}-{rows}-{next(names)}" if folder else ":memory:"
+        return package.Holdout(labels, classes=[0, 1], ledger=ledger, create=True, **design)
+
+    def beats(models, design=None, **about):
+        holdout = opened(**design or {})
+        return lambda: holdout.beats(*models, next(names), **about)
+
+    clustered = {"clusters": np.arange(rows) // 4} | (
+        {"per_cluster": True} if package is lib else {}
+    )
+    scored, unclosed = opened(), [opened() for _ in range(rounds)]
+    return {
+        "accuracy": beats(flags),
+        "subgroup": beats(flags, where=inside),
+        "F1": beats(flags, metric=metric.f1(1)),
+        "AUC": beats((new, old), metric=metric.auc(1)),
+        "absolute error": beats((new, old), metric=metric.absolute_error(1)),
+        "given scores": beats((new, old), metric=metric.given()),
+        "function": beats((new.round(2), old.round(2)), metric=brier),
+        "clusters": beats(flags, clustered, metric=metric.recall(1)),
+        "score": lambda: scored.score(flags[0], 0.01, next(names)),
+        "certify": lambda: unclosed.pop().certify(new, "last", metric=metric.given()),
+    }
+
+
+def run():
+    with tempfile.TemporaryDirectory() as name:
+        released = released_package(Path(name))
+        for rows, rounds, folder in (
+            (10**6, 5, Path(name)),
+            (1000, 50, Path(name)),
+            (1000, 50, None),
+        ):
+            ours, theirs = (questions(each, rows, rounds, folder) for each in (lib, released))
+            for what in ours:
+                after, before = fastest(
+                    ours[what], theirs[what], rounds=rounds, clock=time.process_time
+                )
+                where = f"{rows:,} rows in {'a file' if folder else 'memory'}"
+                report(
+                    f"{what}, {where}", after / before, at_most=1.25, note=f"{1e3 * after:.1f} ms"
+                )
