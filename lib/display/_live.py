@@ -2,6 +2,7 @@
 
 import asyncio
 import html
+import re
 import traceback
 
 import ipywidgets
@@ -13,6 +14,11 @@ from ._saved import Lasting
 _PAUSE_SECONDS = 0.005  # long enough for queued slider moves to arrive before a redraw
 
 
+def _never_typeset(text: str) -> str:
+    """As HTML. MathJax finds no formula across tags, so each $ and backslash gets its own."""
+    return re.sub(r"[$\\]", r"<span>\g<0></span>", html.escape(text))
+
+
 class LiveFigure:
     """Redraws once for any burst of slider moves, at the newest position."""
 
@@ -20,7 +26,8 @@ class LiveFigure:
         self._frames, self._waiting = frames, False
         self._sliders = [
             ipywidgets.SelectionSlider(
-                description=name,
+                description=_never_typeset(name),
+                description_allow_html=True,
                 options=labels,
                 index=start,
                 style={"description_width": "initial"},

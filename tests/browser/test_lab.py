@@ -4,6 +4,7 @@ import re
 import shutil
 from contextlib import suppress
 
+import nbformat
 import pytest
 from browsing import jupyterlab
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
@@ -125,3 +126,21 @@ def test_a_reopened_notebook_shows_its_last_picture_and_what_to_do(new_page, run
         figure.get_by_text("Run this cell to move the sliders (models tried: 100")
     ).to_be_visible()
     expect(figure.locator("img")).to_have_attribute("src", last)
+
+
+def test_a_sliders_name_and_values_stay_text(new_page, tmp_path):
+    name = r"<b>from $5 to $9, \(x\)"
+    code = f"""from lib.display import Slider, explore, figure
+explore(lambda band: figure()[0], alt="Axes.", band=Slider({name!r}, ["$$", "$0-$50"]))"""
+    notebook = nbformat.read(ROOT / "book/welcome.ipynb", as_version=4)
+    notebook.cells = [nbformat.v4.new_code_cell(code)]
+    nbformat.write(notebook, tmp_path / "names.ipynb")
+    page = new_page()
+    with jupyterlab(tmp_path) as run:
+        run(page, "names.ipynb")
+        slider, picture = page.locator(".widget-slider"), page.locator(".jp-OutputArea img")
+        expect(slider).to_have_text(f"{name}$0-$50")
+        page.wait_for_timeout(2000)  # typesetting comes a moment later, if it comes
+        expect(slider).to_have_text(f"{name}$0-$50")
+        expect(picture).to_be_visible()
+        expect(page.locator(".jp-OutputArea mjx-container")).to_have_count(0)
