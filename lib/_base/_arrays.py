@@ -33,7 +33,9 @@ def as_array(name: str, value: Any, dtype: DTypeLike | None = None) -> NDArray[A
 def _keeping_nulls(arrow: Any) -> Any:
     """Join the chunks: Arrow reads a null in a chunked dictionary column as one of its values."""
     if hasattr(arrow, "column_names"):
-        return np.column_stack([_keeping_nulls(column) for column in arrow.columns])
+        columns = [np.asarray(_keeping_nulls(column)) for column in arrow.columns]
+        mixed = len({column.dtype for column in columns}) > 1  # a common type could round integers
+        return np.column_stack([column.astype(object) if mixed else column for column in columns])
     return arrow.combine_chunks() if hasattr(arrow, "chunks") and arrow.null_count else arrow
 
 
@@ -75,12 +77,14 @@ def unshared(value: Any) -> Any:
     if hasattr(type(value), "__array__") and not isinstance(value, np.ndarray | np.generic):
         # The result of a differentiable operation refuses a deep copy.
         return value.clone() if getattr(value, "grad_fn", None) else copy.deepcopy(value)
-    if type(value) in (list, tuple) and any(map(_is_container, set(map(type, value)))):
-        return type(value)(map(_unshared_part, value))
+    if isinstance(value, list | tuple) and any(map(_is_container, set(map(type, value)))):
+        return getattr(value, "_make", type(value))(map(_unshared_part, value))  # a namedtuple too
     copied = copy.copy(value)
     if isinstance(value, dict):
         for key, part in value.items():
             copied[key] = _unshared_part(part)
+    elif copied is not value and hasattr(value, "__dict__"):
+        vars(copied).update(unshared(vars(value)))
     return copied
 
 

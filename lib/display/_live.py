@@ -2,7 +2,6 @@
 
 import asyncio
 import html
-import re
 import traceback
 
 import ipywidgets
@@ -16,7 +15,9 @@ _PAUSE_SECONDS = 0.005  # long enough for queued slider moves to arrive before a
 
 def _never_typeset(text: str) -> str:
     """As HTML. MathJax finds no formula across tags, so each $ and backslash gets its own."""
-    return re.sub(r"[$\\]", r"<span>\g<0></span>", html.escape(text))
+    return html.escape(text).translate(
+        {ord(sign): f"<span>&#{ord(sign)};</span>" for sign in "$\\"}
+    )
 
 
 class LiveFigure:

@@ -89,7 +89,7 @@ def estimate_leakage(
     mechanism : callable
         ``mechanism(x, rng)`` returns one output: a number, a string, a tuple, a list or an array.
         Calls must be independent. Each gets a copy of x, with its own lists, dicts and arrays, but
-        must not change the inside of any other object. Outputs are compared for equality, so with
+        must not change any other kind of object in it. Outputs are compared for equality, so with
         continuous ones the limits are valid but say nothing. A mix of 0.0 and -0.0 is refused,
         since they print differently: return text if text is what you publish.
     inputs : iterable

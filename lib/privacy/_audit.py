@@ -109,7 +109,7 @@ def audit_epsilon(
         table, or a list, set, dict or dataclass of them. Kinds and lengths may vary between runs.
         All NaNs count as one output, as do equal values such as 1 and 1.0, or 0.0 and -0.0:
         return text if text is what you publish. Calls must be independent. Each gets a copy of x,
-        with its own lists, dicts and arrays, but must not change the inside of any other object.
+        with its own lists, dicts and arrays, but must not change any other kind of object in it.
         Its exceptions are passed on: to audit them, return their text.
     first, second : object
         Two inputs, chosen before these runs. That they are neighbours is for you to ensure.

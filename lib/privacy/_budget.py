@@ -41,7 +41,7 @@ class Budget:
     def __init__(self, epsilon: float, delta: float = 0) -> None:
         self._total = _exactly(epsilon, delta)
         self._left = dict(self._total)
-        self._process = os.getpid()
+        self._process: int | None = os.getpid()
 
     @property
     def remaining_epsilon(self) -> float:
@@ -72,13 +72,13 @@ class Budget:
             self._left = {name: self._left[name] - cost for name, cost in costs.items()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """A saved budget passes to whoever loads it. One sent to a worker stays its parent's."""
+        """A saved budget passes to whoever loads it. One sent to a worker belongs to nobody."""
         import multiprocessing  # slow to import, and seldom needed
 
         vars(self).update(state)
-        parent = multiprocessing.parent_process()
-        if parent is None or parent.pid != state.get("_process"):
-            self._process = os.getpid()
+        sender, parent = state.get("_process", -1), multiprocessing.parent_process()
+        is_stray = sender is None or parent is not None and parent.pid == sender
+        self._process = None if is_stray else os.getpid()
 
     def __copy__(self) -> Self:
         return self

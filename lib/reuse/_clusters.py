@@ -11,11 +11,12 @@ _LARGEST_POOL = 10**9
 CHOOSE_A_READING = (
     "Pass pool_up_to=M for the metric of all the rows together, as scikit-learn gives it, where a "
     "cluster of more than M rows counts as M. Take M from the design or the training data. Or pass "
-    "per_cluster=True for the mean of the clusters' own values, where each cluster counts once"
+    "per_cluster=True to count each cluster once, whatever its size"
 )
-SAY_WHAT_REPEATS_MEAN = (
-    "Rows about one item are not independent: pass each row's item as clusters=. If the rows are "
-    "separate draws, as after pandas.concat, give each its own id, as with .reset_index(drop=True)"
+REPEATED_ID = (
+    "an id repeats in the pandas index, or in each of its levels. Rows about one item are not "
+    "independent: pass each row's item as clusters=. If the rows are separate draws, as after "
+    "pandas.concat, give each its own id, as with .reset_index(drop=True)"
 )
 
 

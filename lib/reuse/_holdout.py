@@ -63,11 +63,13 @@ class Holdout:
         different claims, a question is refused unless you pass one of them.
     pool_up_to : int, optional
         Claims are about the metric of all the rows together, as scikit-learn gives it, except that
-        a cluster with more rows than this, inside `where`, counts as this many. Take it from the
-        design or the training data. A larger one needs more clusters.
+        a cluster with more rows than this, inside `where`, counts as this many. Every row adds to
+        that size, even one that recall ignores. Take it from the design or the training data. A
+        larger one needs more clusters.
     per_cluster : bool
         Claims are about the mean of the clusters' own values, leaving out those with nothing to
-        count. A customer with one row then counts as much as one with fifty.
+        count. A customer with one row then counts as much as one with fifty. AUC instead compares
+        one random row of each cluster with those of the others.
     ids : list, array or Series, optional
         A distinct number or text for each row. Predictions and `where` must then be Series or
         dicts keyed by id, in any order, and the labels may be re-sorted too. A ledger made without

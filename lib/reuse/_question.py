@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from ._clusters import (
     CHOOSE_A_READING,
-    SAY_WHAT_REPEATS_MEAN,
+    REPEATED_ID,
     Reading,
     check_no_repeats,
     cluster_codes,
@@ -57,7 +57,7 @@ class TestSet:
         if self._units_are_named:
             return
         if self.rows.index_repeats(*columns):
-            raise ValueError(f"an id repeats in the pandas index. {SAY_WHAT_REPEATS_MEAN}")
+            raise ValueError(REPEATED_ID)
         if (
             labels_are_ids
             and not self.labels.classes
@@ -66,7 +66,7 @@ class TestSet:
             raise ValueError(
                 "with given scores the labels name the items, and one repeats. Rows about one item "
                 "are not independent: pass each row's item as clusters=. If the rows are separate "
-                "draws, give each its own label, as in range(n)"
+                "draws, say so with groups=range(n)"
             )
 
     def check_reading(self, rule: Rule, in_subgroup: bool) -> None:
@@ -201,7 +201,9 @@ class Question:
 
 
 def _unmasked(scores: Any) -> Any:
-    return scores.astype(object).filled(math.nan) if np.ma.is_masked(scores) else scores
+    if not np.ma.is_masked(scores):
+        return scores
+    return np.where(np.ma.getmask(scores), math.nan, np.asarray(scores, object))
 
 
 def matching(question: Row, recorded: Row, ledger: Ledger) -> Row:

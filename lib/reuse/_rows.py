@@ -30,6 +30,7 @@ class Rows:
             self._ids = column[self._order]
             self._given_ids = column.tolist()
             self._ids_are_row_numbers = isinstance(ids, range) or is_default(ids)
+            self._ids_are_named = _is_named(self._index) or getattr(ids, "name", None) is not None
             self.ids_spelling = found._replace(codes=np.arange(len(column))).spelling()
         self.n = len(read_column("labels", labels, wide=wide) if self._ids is None else self._ids)
 
@@ -56,10 +57,10 @@ class Rows:
         return columns
 
     def index_repeats(self, *columns: Any) -> bool:
-        """Does a label occur twice in the index that the labels share with these columns?"""
+        """Does an id occur twice in the index that the labels share with these columns?"""
         indexes = [labels_of(column)[0] for column in columns if labels_of(column)]
         index = next(iter(indexes), None) if self._index is None else self._index
-        return index is not None and not index.is_unique
+        return index is not None and repeats_an_id(index)
 
     def as_given(self, column: Column) -> Column:
         """Undo the sorting by id."""
@@ -107,7 +108,9 @@ class Rows:
         if not index.is_unique:
             raise ValueError(f"{name} has a repeated id in its index: keep one value for each id")
         of_table = self._table_index is not None and index.equals(self._table_index)
-        if is_default(index):  # even if the ids are 0, 1, 2, ...: its file may be in any order
+        if self._ids_are_named and _looks_like_row_numbers(index):
+            misleads = True  # even if the ids are 0, 1, 2, ...: its file may be in any order
+        elif is_default(index):
             misleads = not self._ids_are_row_numbers or index.tolist() != self._given_ids
         else:
             misleads = index.name is None and of_table and index.tolist() != self._given_ids
@@ -142,17 +145,40 @@ def _index(values: Any) -> Any:
     return values.index.copy(deep=True) if labels_of(values) else None
 
 
+def repeats_an_id(index: Any) -> bool:
+    """In an index of several levels, such as (item, epoch), some one level must name the row."""
+    if index.nlevels == 1:
+        return not index.is_unique
+    return not any(index.get_level_values(level).is_unique for level in range(index.nlevels))
+
+
+def _is_named(index: Any) -> bool:
+    return index is not None and any(name is not None for name in index.names)
+
+
+def _looks_like_row_numbers(index: Any) -> bool:
+    """pandas's own numbering, perhaps sliced or shuffled."""
+    if _is_named(index) or index.dtype.kind not in "iu":
+        return False
+    return hasattr(index, "start") or (index.min(), index.max()) == (0, len(index) - 1)
+
+
+def check_not_row_numbers(indexes: dict[str, Any]) -> None:
+    """Beside real ids, row numbers mean that a file was read without its ids. None is no index."""
+    keyed = [name for name, index in indexes.items() if _is_named(index)]
+    for name, index in indexes.items():
+        if keyed and index is not None and _looks_like_row_numbers(index):
+            raise ValueError(
+                f"the pandas indexes of {keyed[0]} and {name} differ: the first holds ids, and the "
+                "second only row numbers, so their rows may not line up. Read its ids too, as in "
+                "read_csv(..., index_col='id'), or pass .to_numpy() to match rows by position"
+            )
+
+
 def check_same_index(indexes: dict[str, Any]) -> None:
-    """Refuse pandas indexes that may list the rows in different orders. None is no index."""
+    """Refuse pandas indexes that may list the rows in different orders."""
+    check_not_row_numbers(indexes)
     given = [(name, index) for name, index in indexes.items() if index is not None]
-    numbered = [name for name, index in given if is_default(index)]
-    keyed = [name for name, index in given if any(level is not None for level in index.names)]
-    if numbered and keyed:
-        raise ValueError(
-            f"the pandas indexes of {keyed[0]} and {numbered[0]} differ: the first holds ids, and "
-            "the second only row numbers, so their rows may not line up. Read its ids too, as in "
-            "read_csv(..., index_col='id'), or pass .to_numpy() to match rows by position"
-        )
     for name, index in given[1:]:
         if not index.equals(given[0][1]):
             raise ValueError(

@@ -139,7 +139,9 @@ class Function(Rule):
     def scores(self, predictions: Column, labels: Labels, *, strict: bool = False) -> Floats:
         score = self._one if strict else self._one_or_nan
         with contextlib.nullcontext() if strict else _silence():
-            return np.fromiter(map(score, labels.coded.column(), predictions), float)
+            # Inside map, a function that raised StopIteration would cut the rows short in silence.
+            rows = zip(labels.coded.column(), predictions, strict=True)
+            return np.array([score(label, prediction) for label, prediction in rows], float)
 
     def _one(self, label: Any, prediction: Any) -> float:
         result = self._score(label, prediction)

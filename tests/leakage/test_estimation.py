@@ -2,6 +2,8 @@
 
 import itertools
 import math
+from collections import namedtuple
+from dataclasses import make_dataclass
 
 import numpy as np
 import pytest
@@ -126,6 +128,13 @@ def test_nor_can_one_that_changes_something_nested(wrap, hold):
     inputs = [wrap(hold([0])), wrap(hold([1]))]
     found = lib.estimate_leakage(read_and_erase, inputs, 1000, np.random.default_rng(0))
     assert found.upper == pytest.approx(np.log(2)) and inputs[1][0][0] == 1
+
+
+@pytest.mark.parametrize("kind", [namedtuple("Table", "rows"), make_dataclass("Table", ["rows"])])
+def test_nor_one_that_empties_a_field(kind):
+    inputs, rng = [kind([0]), kind([1])], np.random.default_rng(0)
+    found = lib.estimate_leakage(lambda x, _: x.rows.pop() if x.rows else 0, inputs, 1000, rng)
+    assert found.lower > 0.6
 
 
 def test_an_object_inside_an_input_stays_itself():

@@ -192,6 +192,9 @@ def test_a_worker_cannot_spend_a_copy_of_the_budget():
     budget = Budget(1)
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         assert "another process" in str(pool.submit(budget.spend, 1).exception())
+        returned = pool.submit(copy.copy, budget).result()
+    with pytest.raises(ValueError, match="another process"):
+        returned.spend(1)
     budget.spend(1)
 
 

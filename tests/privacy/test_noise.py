@@ -8,6 +8,7 @@ from fractions import Fraction
 import mpmath as mp
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from scipy import stats
 
@@ -163,6 +164,7 @@ def test_the_same_audit_convicts_numpy_and_clears_one_call_at_a_time(inputs, rng
         lambda x: [Decimal(x)] * 400,
         lambda x: pd.Series([x] * 400, dtype="Int64"),
         lambda x: pd.DataFrame({"count": [x] * 400, "mean": 0.5}),
+        lambda x: pa.table({"count": [x] * 400, "mean": [0.5] * 400}),
     ],
 )
 def test_a_large_count_is_not_rounded_before_the_noise(release, hold, rng):

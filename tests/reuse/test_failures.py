@@ -65,6 +65,7 @@ GRADERS = {
     "complex": lambda y, p: np.complex128(1j),
     "wrapped async": lambda y, p: later(y, p),
     "wrapped scikit-learn": lambda y, p: metrics.f1_score(y, p),
+    "nothing found": lambda y, p: next(iter([1] * (1 - y))),
     "exit": lambda y, p: sys.exit(),
     "cancelled": lambda y, p: throw(asyncio.CancelledError()),
 }
@@ -73,6 +74,7 @@ BAD_SCORES = {
     "out of 100": 100 * SCORES,
     "None": with_one(None),
     "NA": pd.Series(with_one(pd.NA), dtype="Float64"),
+    "NA in an array": pd.array(with_one(pd.NA), dtype="Float64"),
     "masked": np.ma.masked_greater(SCORES, 0.59),
     "a spreadsheet's error": pd.Series(with_one("#DIV/0!")),
     "letters": np.array(["C", "I"] * (N // 2)),
@@ -264,7 +266,7 @@ def test_a_failure_outlives_a_restart_shows_in_the_report_and_stores_no_hash(tmp
 @pytest.mark.filterwarnings("ignore")
 def test_on_training_data_the_same_slips_show_their_own_errors(slip):
     model, about = SLIPS[slip]
-    with pytest.raises(BaseException) as shown:  # noqa: B017, PT011
+    with pytest.raises(BaseException) as shown:  # noqa: B017
         about["metric"](LABELS, model)
     assert "the question failed" not in str(shown.value)
 

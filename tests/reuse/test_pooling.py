@@ -144,6 +144,11 @@ def test_pooled_inflation_is_the_mean_over_every_resample_of_clusters():
     )
 
 
+def test_a_pooled_difference_may_round_to_just_below_its_floor():
+    clusters, right = np.r_[np.zeros(25), 1:101], np.r_[np.zeros(25), np.ones(100)]
+    assert board({"a": right, "b": 1 - right}, clusters=clusters, pool_up_to=7).contenders == ["a"]
+
+
 def test_each_question_keeps_its_reading(tmp_path, customers):
     c, path = customers, tmp_path / "a"
     opened = lambda **more: holdout_of(c.label, clusters=c.customer, ledger=path, **more)  # noqa: E731

@@ -99,6 +99,33 @@ def test_nor_are_they_without_ids_or_on_a_leaderboard(files):
     assert board({"a": table.better, "b": keyed.better}).worst_rank.tolist() == [2, 2]
 
 
+def test_row_numbers_are_known_after_a_slice_or_a_shuffle(files):
+    table, keyed, numbered = files
+    by_id, tail = holdout_of(table.label, classes=[0, 1], ids=table.index), slice(100, None)
+    for use in (
+        lambda: holdout_of(table.label[tail], classes=[0, 1]).certify(numbered.better[tail]),
+        lambda: by_id.beats(table.worse, numbered.better.sort_values()),
+        lambda: holdout_of(table.label, classes=[0, 1], ids=range(1000)).certify(numbered.better),
+        lambda: board({"a": keyed.worse, "b": numbered.better}),
+        lambda: board(keyed, clusters=numbered.id // 2),
+    ):
+        with pytest.raises(ValueError, match="row numbers"):
+            use()
+    far = table.set_axis(table.index * 7 + 5000)
+    unnamed = pd.Series(far.better.to_numpy(), far.index.to_numpy())
+    for ids in None, far.index:
+        assert holdout_of(far.label, classes=[0, 1], ids=ids).beats(unnamed, far.worse)
+
+
+def test_an_index_of_several_levels_needs_one_that_names_the_row():
+    long = TRIES.set_index(np.arange(200) % 10, append=True)
+    for use in lambda: board(long), lambda: holdout_of(long.a):
+        with pytest.raises(ValueError, match="each of its levels.*clusters="):
+            use()
+    assert board(long, clusters=TRIES.index).n == 20
+    assert board(TRIES.set_index(np.arange(200), append=True)).n == 200
+
+
 def test_ids_that_are_plainly_row_numbers_match_row_numbers(files):
     table = files[2]
     for ids in table.index, range(1000):

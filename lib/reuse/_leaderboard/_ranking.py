@@ -158,7 +158,8 @@ def _mean_tests(table: Floats, floor: float, log_level: float) -> Floats:
     for i, j in itertools.permutations(range(len(table)), 2):
         differences = table[i] - table[j]
         if differences.sum() > 0 or log_level >= -1:
-            log_p[i, j] = log_p_value(differences, 0, low=floor)
+            # Rounding can leave a pooled difference a hair below the floor.
+            log_p[i, j] = log_p_value(differences, 0, low=min(floor, differences.min()))
     return log_p
 
 

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from ..._base import Axis, Floats, as_array, as_key, labels_of
-from .._clusters import SAY_WHAT_REPEATS_MEAN
+from .._clusters import REPEATED_ID
 from .._columns import Codes, is_missing
-from .._rows import check_same_index
+from .._rows import check_not_row_numbers, check_same_index, repeats_an_id
 
 MOST_CANDIDATES = 2000
 
@@ -21,6 +21,7 @@ def read_scores(
 ) -> tuple[tuple[Any, ...], Floats, Codes | None]:
     """The candidates' names, a row of scores for each, and each item's cluster, numbered from 0."""
     names, columns = _columns(scores)
+    check_not_row_numbers(_indexes(names, columns, clusters))  # before they are aligned by label
     rows = Axis()
     columns = [
         rows.align(f"candidate {n!r:.60}", c, 0) for n, c in zip(names, columns, strict=True)
@@ -28,17 +29,20 @@ def read_scores(
     checked = [_checked(n, c, low, high) for n, c in zip(names, columns, strict=True)]
     _check_same_rows(names, columns)
     clusters = rows.align("clusters", clusters, 0)
-    tables = {f"candidate {n!r:.60}": c for n, c in zip(names, columns, strict=True)}
-    tables["clusters"] = clusters
-    indexes = {name: labels_of(table)[0] for name, table in tables.items() if labels_of(table)}
+    indexes = _indexes(names, columns, clusters)
     check_same_index(indexes)
     if clusters is not None:
         return names, np.array(checked), _cluster_codes(clusters, len(checked[0]))
     index = next(iter(indexes.values()), None)
-    if index is not None and not index.is_unique:
-        twice = as_key(index[index.duplicated()][0])
-        raise ValueError(f"the id {twice!r:.60} repeats in the index. {SAY_WHAT_REPEATS_MEAN}")
+    if index is not None and repeats_an_id(index):
+        raise ValueError(REPEATED_ID)
     return names, np.array(checked), None
+
+
+def _indexes(names: tuple[Any, ...], columns: list[Any], clusters: Any) -> dict[str, Any]:
+    tables = {f"candidate {n!r:.60}": column for n, column in zip(names, columns, strict=True)}
+    tables["clusters"] = clusters
+    return {name: labels_of(table)[0] for name, table in tables.items() if labels_of(table)}
 
 
 def _columns(scores: Any) -> tuple[tuple[Any, ...], list[Any]]:
