@@ -86,11 +86,13 @@ def leaderboard(
     if low >= high:
         raise ValueError(f"low must be below high, but they are {low:g} and {high:g}")
     delta, rng = one_error_chance(delta), generator(rng)
-    sign = 1 if true_or_false("higher_is_better", higher_is_better) else -1
+    higher_is_better = true_or_false("higher_is_better", higher_is_better)
     reading = checked_reading(clusters, pool_up_to, per_cluster)
     names, table, codes = read_scores(scores, clusters, low, high)
     tallies = _tallies(table, low, high, codes, reading)
-    table, weights = np.array([tally.numerators for tally in tallies]), tallies[0].denominators
+    if codes is not None:
+        table = np.array([tally.numerators for tally in tallies])
+    merits, weights = table if higher_is_better else -table, tallies[0].denominators
     (k, n), rivals, pooled = table.shape, max(len(names) - 1, 1), reading.pool_up_to is not None
 
     log_level = math.log(delta) - math.log(rivals) - _MARGIN
@@ -98,7 +100,7 @@ def leaderboard(
     if two_valued:
         log_p = _sign_tests(table == (high if higher_is_better else low))
     else:
-        log_p = _mean_tests(sign * table, tallies[0].heaviest * (low - high), log_level)
+        log_p = _mean_tests(merits, tallies[0].heaviest * (low - high), log_level)
     beaten = (log_p <= log_level).any(axis=0)
     beats = log_p <= log_level - math.log(k)
 
@@ -114,11 +116,11 @@ def leaderboard(
         best_rank=1 + beats.sum(axis=0),
         worst_rank=k - beats.sum(axis=1),
         contenders=[names[i] for i in np.flatnonzero(~beaten)],
-        inflation=_inflation(sign * table, weights if pooled else None, rng),
+        inflation=_inflation(merits, weights, rng),
         n=n,
         clustered=clusters is not None,
         delta=delta,
-        higher_is_better=sign > 0,
+        higher_is_better=higher_is_better,
         pool_up_to=reading.pool_up_to,
     )
 
@@ -163,20 +165,20 @@ def _mean_tests(table: Floats, floor: float, log_level: float) -> Floats:
     return log_p
 
 
-def _inflation(table: Floats, weights: Floats | None, rng: np.random.Generator) -> float:
+def _inflation(table: Floats, weights: Floats, rng: np.random.Generator) -> float:
     """Let the table play the population, and average the luck of each resample's winner.
 
     Luck is measured from the leader's. That averages 0, so taking it off only removes noise.
-    With `weights`, the table holds pooled sums, and a mean is their total over that of the weights.
+    A mean is a total of the table over that of the weights, which are 1 unless rows are pooled.
     """
     n = table.shape[1]
     gaps = table - table[table.mean(axis=1).argmax()]
-    true_gaps, luck = gaps.sum(axis=1) / (n if weights is None else weights.sum()), 0.0
+    true_gaps, luck = gaps.sum(axis=1) / weights.sum(), 0.0
     step = max(1, _BLOCK // n)
     for done in range(0, _RESAMPLES, step):
         size = min(step, _RESAMPLES - done)
         drawn = rng.integers(n, size=(size, n)) + n * np.arange(size)[:, None]
         counts = np.bincount(drawn.ravel(), minlength=size * n).reshape(size, n).astype(float)
-        resampled = counts @ gaps.T / (n if weights is None else counts @ weights[:, None])
+        resampled = counts @ gaps.T / (counts @ weights[:, None])
         luck += (resampled.max(axis=1) - true_gaps[resampled.argmax(axis=1)]).sum()
     return max(0.0, float(luck) / _RESAMPLES)
