@@ -1,7 +1,7 @@
 """What every folder needs: reading and checking input, binomial tails, and safe-side search."""
 
 from ._alignment import Axis, aligned, broadcasts_by_label, in_order_of, is_default, labels_of
-from ._arrays import Outputs, as_array, as_key, unshared
+from ._arrays import Outputs, as_array, as_key, is_container, unshared
 from ._binomial import log_pmf, log_tail, lower_limit, upper_limit
 from ._distributions import (
     WAY_OUT,
@@ -54,6 +54,7 @@ __all__ = [
     "generator",
     "in_order_of",
     "in_range",
+    "is_container",
     "is_default",
     "is_stand_in",
     "labels_of",

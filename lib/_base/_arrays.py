@@ -77,7 +77,7 @@ def unshared(value: Any) -> Any:
     if hasattr(type(value), "__array__") and not isinstance(value, np.ndarray | np.generic):
         # The result of a differentiable operation refuses a deep copy.
         return value.clone() if getattr(value, "grad_fn", None) else copy.deepcopy(value)
-    if isinstance(value, list | tuple) and any(map(_is_container, set(map(type, value)))):
+    if isinstance(value, list | tuple) and any(map(is_container, set(map(type, value)))):
         return getattr(value, "_make", type(value))(map(_unshared_part, value))  # a namedtuple too
     copied = copy.copy(value)
     if isinstance(value, dict):
@@ -89,10 +89,10 @@ def unshared(value: Any) -> Any:
 
 
 def _unshared_part(part: Any) -> Any:
-    return unshared(part) if _is_container(type(part)) else part
+    return unshared(part) if is_container(type(part)) else part
 
 
-def _is_container(kind: type) -> bool:
+def is_container(kind: type) -> bool:
     is_array = hasattr(kind, "__array__") and not issubclass(kind, np.generic)
     return is_array or issubclass(kind, list | tuple | dict | set)
 

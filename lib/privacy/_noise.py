@@ -149,7 +149,7 @@ def _exact_values(value: ArrayLike) -> np.ndarray:
     """Floats, if they are of moderate size and lose nothing. Otherwise fractions."""
     array = as_array("value", value)
     if array.dtype.kind != "O" and array.dtype.itemsize <= 8:
-        floats = in_range("value", value, "(-inf, inf)")
+        floats = in_range("value", array, "(-inf, inf)")
         if np.abs(floats).max(initial=0) < _EXACT_INTEGERS:
             return floats
     # A table or a list that mixes integers with floats was rounded by the first reading.

@@ -45,12 +45,6 @@ def checked_reading(clusters: Any, pool_up_to: int | None, per_cluster: bool) ->
     return reading
 
 
-def reading_text(pool_up_to: int | None) -> str:
-    if pool_up_to is None:
-        return "averaged over clusters"
-    return f"pooled over rows, up to {pool_up_to:,} a cluster"
-
-
 def cluster_codes(name: str, column: Column) -> Codes:
     """Number the clusters as they first appear, so that their names do not matter."""
     column = column if column.dtype.kind in "iu" else column.astype(object)  # dates will do too

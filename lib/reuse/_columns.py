@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from .._base import as_array, as_key
+from .._base import as_array, as_key, is_container
 
 Column: TypeAlias = NDArray[Any]
 Codes: TypeAlias = NDArray[np.intp]
@@ -54,7 +54,8 @@ def read_column(name: str, values: Any, *, wide: bool = False) -> Column:
         raise ValueError(
             f"{name} must have one value for each row, but has shape {column.shape}: {advice}"
         )
-    if column.dtype == object and any(map(_may_hide_a_tensor, set(map(type, column)))):
+    # A container may hide a tensor, which hashes by identity.
+    if column.dtype == object and any(map(is_container, set(map(type, column)))):
         return np.fromiter(map(as_key, column), object, len(column))
     return column
 
@@ -123,7 +124,7 @@ def as_reals(name: str, column: Column) -> NDArray[np.float64]:
     _check_dtype(name, column)
     if column.dtype.kind not in "biuf" and not set(map(type, column)) <= {float, int, bool}:
         values = [math.nan if is_missing(value) else value for value in column.tolist()]
-        if not all(hasattr(v, "__float__") and not isinstance(v, str) for v in values):
+        if not all(map(is_number, values)):
             raise ValueError(f"{name} must hold one real number for each row, for this metric")
         column = np.array(values, object)
     try:
@@ -142,6 +143,5 @@ def is_missing(value: Any) -> bool:
         return True
 
 
-def _may_hide_a_tensor(kind: type) -> bool:
-    is_array = hasattr(kind, "__array__") and not issubclass(kind, np.generic)
-    return is_array or issubclass(kind, tuple | list)
+def is_number(value: Any) -> bool:
+    return hasattr(value, "__float__") and not isinstance(value, str | bytes | np.complexfloating)

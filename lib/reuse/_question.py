@@ -163,10 +163,11 @@ class Question:
     def failure_message(self, price: float) -> str:
         """Every possible cause, chosen from the question's form and never from what happened."""
         rule, causes, advice = self.rule, [], ""
+        if rule.calls_a_function:
+            causes.append("the metric's function raised")
         if rule.can_fail:
             span = f"[{rule.low:g}, {rule.high:g}]"
-            causes += [] if rule.predictions_are_scores else ["the metric's function raised"]
-            causes += [f"a score is missing, is no number or lies outside {span}"]
+            causes.append(f"a score is missing, is no number or lies outside {span}")
             advice = " To see the error, call metric(labels, predictions) on training data."
         if self._sample.where is not None:
             causes.append("where selects no row")

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from typing import Any, NamedTuple
 
-from ._clusters import reading_text
 from ._ledger import FAILED, Ledger, Row, Settings
 
 CLOSING = ("certify", "retire")
@@ -197,10 +196,12 @@ def direction_text(higher_is_better: bool) -> str:
 
 
 def clusters_text(details: dict[str, Any]) -> str:
+    if "pool_up_to" in details:
+        return f"pooled over rows, up to {details['pool_up_to']:,} a cluster"
     metric = details.get("metric", {})
-    if metric.get("name") == "AUC" and "positive" in metric and "pool_up_to" not in details:
+    if metric.get("name") == "AUC" and "positive" in metric:
         return "for one random row of each cluster"
-    return reading_text(details.get("pool_up_to"))
+    return "averaged over clusters"
 
 
 def value_text(certificate: Certificate) -> str:

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._base import Floats
-from ._columns import Coded, Codes, Column, as_reals, coded
+from ._columns import Coded, Codes, Column, as_reals, coded, is_number
 from ._labels import Labels
 from ._tally import Tally, observed
 
@@ -43,7 +43,6 @@ class Rule:
     same_rows_count = True  # for every model?
     predictions_are_scores = False
     calls_a_function = False
-    can_fail = False
     counts_every_row = True  # recall, for one, counts only the positives
     halves_mistakes = False  # F1 does
 
@@ -54,6 +53,10 @@ class Rule:
         self.worst, self.best = sorted((sign * self.low, sign * self.high))
         self.settings = {"name": name, "low": self.low, "high": self.high, **more}
         self.settings["higher_is_better"] = sign > 0
+
+    @property
+    def can_fail(self) -> bool:
+        return self.calls_a_function or self.predictions_are_scores
 
     def check(self, labels: Labels) -> None:
         """Refuse a holdout whose kind of labels this metric cannot use."""
@@ -102,7 +105,7 @@ class Rule:
 class Given(Rule):
     """A bad score may say something about a label, so it is a failure and not a free refusal."""
 
-    predictions_are_scores = can_fail = True
+    predictions_are_scores = True
 
     def read(self, name: str, predictions: Column, labels: Labels) -> Column:
         try:
@@ -124,7 +127,7 @@ class AbsoluteError(Rule):
 class Function(Rule):
     """The caller's own function, which sees one row at a time."""
 
-    wide = calls_a_function = can_fail = True
+    wide = calls_a_function = True
 
     def __init__(self, score: Callable[[Any, Any], Any], *settings: Any) -> None:
         super().__init__(*settings, function=True)
@@ -145,7 +148,7 @@ class Function(Rule):
 
     def _one(self, label: Any, prediction: Any) -> float:
         result = self._score(label, prediction)
-        if type(result) is not float and not _is_number(result):
+        if type(result) is not float and not is_number(result):
             raise ValueError(f"score must return one number, but returned {result!r:.40}")
         return float(result)
 
@@ -243,13 +246,9 @@ class Auc(OfClasses):
         return everyone if sample.where is None else everyone[sample.where]
 
 
-def _is_number(value: Any) -> bool:
-    return hasattr(value, "__float__") and not isinstance(value, str | bytes | np.complexfloating)
-
-
 def _number_or_nan(value: Any) -> float:
     try:
-        return float(value) if _is_number(value) else math.nan
+        return float(value) if is_number(value) else math.nan
     except (OverflowError, TypeError, ValueError):
         return math.nan
 
