@@ -6,7 +6,7 @@ import pytest
 from hypothesis import settings
 
 # Kernels inherit these. One thread each, because the tests already use every core.
-os.environ["BOOK_FRAMES"] = "corners"
+os.environ["BOOK_STRICT"] = "1"
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

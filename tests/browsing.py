@@ -56,7 +56,7 @@ def jupyterlab(folder, python=sys.executable, version="4"):
     """Run JupyterLab in a scratch folder, and yield a function that opens and runs a notebook."""
     token, runtime = secrets.token_hex(), folder / ".runtime"
     environment = os.environ | {
-        "BOOK_FRAMES": "",
+        "BOOK_STRICT": "",
         "JUPYTER_TOKEN": token,
         "JUPYTER_RUNTIME_DIR": str(runtime),
         "JUPYTER_CONFIG_DIR": str(folder / ".config"),

@@ -44,7 +44,7 @@ from ._numbers import (
     whole,
 )
 from ._outputs import Fields, Outputs, as_mapping, output_key
-from ._progress import progress_hidden, progress_line
+from ._progress import is_strict, progress_hidden, progress_line, with_progress
 from ._rounding import confidence_text, rounded
 from ._search import smallest_safe
 from ._underflow import FLOOR, LOST, is_stand_in, largest_log_ratio, marking_losses

@@ -2,13 +2,20 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import contextmanager
 from contextvars import ContextVar
 from time import monotonic
+from typing import TypeVar
 
+Item = TypeVar("Item")
 _QUIET_SECONDS = 2.0
 _hidden = ContextVar("hidden", default=False)
+
+
+def is_strict() -> bool:
+    """Is this the book's build or one of its tests, and not a reader's run?"""
+    return bool(os.environ.get("BOOK_STRICT"))
 
 
 @contextmanager
@@ -32,8 +39,7 @@ def progress_line(
     """
     if wanted is None:
         wanted = "ipykernel" in sys.modules or (sys.stdout is sys.__stdout__ and os.isatty(1))
-    # The book's build and its tests set BOOK_FRAMES, and their output must not depend on the load.
-    visible = wanted and not _hidden.get() and not os.environ.get("BOOK_FRAMES")
+    visible = wanted and not _hidden.get() and not is_strict()  # a page must not depend on the load
     start = monotonic()
     done, due, shown = 0, start + _QUIET_SECONDS, False
 
@@ -55,3 +61,11 @@ def progress_line(
     finally:
         if shown:
             show("", end="\n")
+
+
+def with_progress(items: Iterable[Item], unit: str) -> Iterator[Item]:
+    """Loop over the items, with a `progress_line` that counts them."""
+    with progress_line(len(items) if isinstance(items, Sized) else None, unit) as advance:
+        for item in items:
+            yield item
+            advance(1)

@@ -4,8 +4,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from .._base import progress_hidden
-from ._mode import building, testing
+from .._base import is_strict, progress_hidden
 
 
 @contextmanager
@@ -28,11 +27,11 @@ def the_text_says(statement: str) -> Iterator[None]:
     """
     try:
         with warnings.catch_warnings(), progress_hidden():
-            if not (building() or testing()):
+            if not is_strict():
                 warnings.simplefilter("ignore")
             yield
     except Exception as error:  # other values can break a check before it reaches its assert
-        if building() or testing():
+        if is_strict():
             error.add_note(f"while checking the text: {statement}")
             raise
         print(f"The text was written for other values where it says: {statement}.")

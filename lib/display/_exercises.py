@@ -4,7 +4,6 @@ book/_static/exercises.js repeats the rule for the site, and a browser test hold
 """
 
 import html
-import inspect
 import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -105,19 +104,6 @@ class Exercise:
             return _RIGHT
         return _Verdict(False, f"Not yet. {self._hint_for(attempt)}")
 
-    def _as_data(self) -> dict[str, Any]:
-        """All that the site needs to give the same verdicts."""
-        data = {"hint": self._hint, "tolerance": self._tolerance, "safe": self._safe}
-        if not callable(self._answer):
-            traps = [[_plain(trap), hint] for trap, hint in self._traps.items()]
-            return data | {"answer": _plain(self._answer), "traps": traps}
-        data["arguments"] = list(inspect.signature(self._answer).parameters)
-        if self._at is not None:
-            at = list(map(_plain, self._at))
-            return data | {"at": at, "answer": _plain(self._answer(*self._at)), "traps": []}
-        trials = [[list(map(_plain, t)), _plain(self._answer(*t))] for t in self._trials]
-        return data | {"trials": trials}
-
     def _hint_for(self, attempt: Any) -> str:
         for trap, hint in self._traps.items():
             if self._agree(attempt, trap, self._is_trapped):
@@ -216,11 +202,6 @@ def _last_place(value: float) -> float:
 
 def _is_close(value: float, target: float) -> bool:
     return abs(value - target) < _CLOSE * abs(target)
-
-
-def _plain(value: Any) -> Any:
-    plain = np.asarray(value).tolist()
-    return None if plain == math.inf else plain  # JSON has no infinity
 
 
 def _blank(attempt: Any) -> bool:

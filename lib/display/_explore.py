@@ -7,10 +7,9 @@ from typing import Any
 from IPython.display import display
 from matplotlib.figure import Figure
 
-from ._frames import Frames, Slider
+from .._base import is_strict
+from ._frames import Frames, Slider, encode
 from ._live import LiveFigure
-from ._mode import building, testing
-from ._published import published_figure, still_figure
 
 
 def explore(draw: Callable[..., Figure], *, alt: str, **sliders: Slider | Iterable[Any]) -> None:
@@ -37,16 +36,12 @@ def explore(draw: Callable[..., Figure], *, alt: str, **sliders: Slider | Iterab
     ...     ax.plot([0, 1], [0, slope])
     ...     return fig
     >>> explore(draw, alt="A line through the origin.", slope=[1, 2, 3])
-    A line through the origin...
+    {...'A line through the origin.'}...
     """
     if not sliders:
         raise ValueError("explore needs at least one slider: for a still figure use show")
     frames = Frames(draw, alt, sliders)
-    if building():
-        data, metadata = published_figure(frames)
-        display(data, metadata=metadata, raw=True)
-        return
-    if testing():
+    if is_strict():
         for corner in itertools.product(*((0, count - 1) for count in frames.shape)):
             frames.picture(corner)
     LiveFigure(frames).show()
@@ -68,6 +63,6 @@ def show(draw: Callable[[], Figure], *, alt: str) -> None:
     >>> show(lambda: figure()[0], alt="Empty axes.")
     {...}
     """
-    frames = Frames(draw, alt, {})
-    data, metadata = published_figure(frames) if building() else still_figure(frames)
-    display(data, metadata=metadata, raw=True)
+    picture = Frames(draw, alt, {}).picture(())
+    data = {"image/png": encode(picture, "png"), "text/plain": alt}
+    display(data, metadata={"image/png": {"width": picture.width * 2 // 3, "alt": alt}}, raw=True)

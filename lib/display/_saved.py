@@ -1,7 +1,6 @@
 """Widgets die with their kernel. This shows them with a stand-in, which a saved notebook keeps."""
 
 import html
-from dataclasses import dataclass
 
 import ipywidgets
 from IPython.display import display
@@ -17,23 +16,11 @@ body:has(.LIVE:not(.jupyter-widgets-disconnected, .jupyter-widgets-error-widget)
 """
 
 
-@dataclass(frozen=True, repr=False)
-class _StandIn:
-    page: str
-    text: str
-
-    def __repr__(self) -> str:
-        return self.text
-
-    def _repr_html_(self) -> str:
-        return self.page
-
-
 def show_with_stand_in(widget: ipywidgets.DOMWidget, page: str, text: str, advice: str) -> None:
     """`page` and `advice` show wherever the widget does not, and `text` where HTML does not."""
     live, saved = f"live-{widget.model_id}", f"saved-{widget.model_id}"
     style = _STYLE.replace("LIVE", live).replace("SAVED", saved)
     words = f"<p><em>{html.escape(advice)}</em></p>"
     stand_in = f'<div class="{saved} tex2jax_ignore mathjax_ignore">{page}{words}</div>'
-    display(_StandIn(f"<style>{style}</style>{stand_in}", text))
+    display({"text/html": f"<style>{style}</style>{stand_in}", "text/plain": text}, raw=True)
     display(widget.add_class(live))

@@ -15,7 +15,7 @@ from lib.display import the_text_says
 
 @pytest.fixture(autouse=True)
 def a_readers_slow_machine(monkeypatch):
-    monkeypatch.delenv("BOOK_FRAMES")
+    monkeypatch.delenv("BOOK_STRICT")
     monkeypatch.delitem(sys.modules, "ipykernel", raising=False)
     monkeypatch.setattr(_progress, "monotonic", itertools.count().__next__)
 
@@ -43,9 +43,8 @@ def test_quick_or_unwanted_work_is_silent(capsys):
     assert capsys.readouterr() == ("", "")
 
 
-@pytest.mark.parametrize("mode", ["all", "corners"])
-def test_the_build_and_the_tests_are_silent(capsys, monkeypatch, mode):
-    monkeypatch.setenv("BOOK_FRAMES", mode)
+def test_the_build_and_the_tests_are_silent(capsys, monkeypatch):
+    monkeypatch.setenv("BOOK_STRICT", "1")
     work()
     assert capsys.readouterr() == ("", "")
 

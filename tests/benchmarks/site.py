@@ -108,5 +108,5 @@ def run_time(path):
     client = NotebookClient(
         nbformat.read(path, as_version=4), extra_arguments=["--log-level=ERROR"]
     )
-    client.execute(cwd=str(path.parent), env=os.environ | {"BOOK_FRAMES": ""})
+    client.execute(cwd=str(path.parent), env=os.environ | {"BOOK_STRICT": ""})
     return time.perf_counter() - start

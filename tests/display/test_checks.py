@@ -4,16 +4,15 @@ import pytest
 from lib.display import the_text_says
 
 
-@pytest.mark.parametrize("mode", ["all", "corners"])
-def test_a_failed_check_stops_the_build_and_the_tests(monkeypatch, mode):
-    monkeypatch.setenv("BOOK_FRAMES", mode)
+def test_a_failed_check_stops_the_build_and_the_tests(monkeypatch):
+    monkeypatch.setenv("BOOK_STRICT", "1")
     with pytest.raises(AssertionError, match="the error is 1.2"), the_text_says("the error is 1.2"):
         assert round(2.8, 1) == 1.2
 
 
 @pytest.mark.parametrize("holds", [lambda: False, lambda: {}[4000], lambda: np.log(0) > 0])
 def test_a_reader_gets_one_line_and_no_warning(monkeypatch, capsys, holds):
-    monkeypatch.delenv("BOOK_FRAMES")
+    monkeypatch.delenv("BOOK_STRICT")
     with the_text_says("the error is 1.2"):
         assert holds()
     line = "The text was written for other values where it says: the error is 1.2.\n"
@@ -21,7 +20,7 @@ def test_a_reader_gets_one_line_and_no_warning(monkeypatch, capsys, holds):
 
 
 def test_a_check_that_holds_is_silent_and_a_reader_can_interrupt_one(monkeypatch, capsys):
-    monkeypatch.delenv("BOOK_FRAMES")
+    monkeypatch.delenv("BOOK_STRICT")
     with the_text_says("one is one"):
         pass
     with pytest.raises(KeyboardInterrupt), the_text_says("this is slow"):

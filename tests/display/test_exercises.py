@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from _ext.kernel.without_a_kernel import checker
 
 from lib.display import AnswerKey, Exercise
 
@@ -98,6 +99,6 @@ def test_a_skipped_checker_is_named_and_is_never_right():
 
 
 def test_the_site_gets_a_functions_trials_or_its_value_at_one_input():
-    assert FUNCTION._as_data()["trials"] == [[[0], 0], [[3], 6]]
-    data = Exercise(lambda k, b: k**b, "hint", trials=[(1, 1)], at=(2, 5))._as_data()
+    assert checker(FUNCTION)["trials"] == [[[0], 0], [[3], 6]]
+    data = checker(Exercise(lambda k, b: k**b, "hint", trials=[(1, 1)], at=(2, 5)))
     assert (data["arguments"], data["at"], data["answer"]) == (["k", "b"], [2, 5], 32)

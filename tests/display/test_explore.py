@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from _ext.kernel import without_a_kernel
 
 from lib.display import Slider, _explore, _live, _saved, explore, figure, label, show
 
@@ -12,9 +13,9 @@ from lib.display import Slider, _explore, _live, _saved, explore, figure, label,
 def shown(monkeypatch):
     """What the cell shows: a picture, and then any widget, which holds a picture and sliders."""
     outputs = []
-    for module in _explore, _saved:
+    for module in _explore, _saved, without_a_kernel:
         monkeypatch.setattr(module, "display", lambda thing, **_: outputs.append(thing))
-    monkeypatch.delenv("BOOK_FRAMES")
+    monkeypatch.delenv("BOOK_STRICT")
     return outputs
 
 
@@ -40,7 +41,7 @@ def test_a_live_slider_shows_its_name_and_redraws(shown):
     slider.index = 2
     assert (slider.description, slider.label) == ("steepness", "3")
     assert picture.value != before and 'alt="A &lt;line&gt;."' in picture.value
-    assert before in shown[0].page
+    assert before in shown[0]["text/html"]
 
 
 def test_a_burst_of_moves_draws_only_the_last(shown):
@@ -65,23 +66,26 @@ def test_a_failed_redraw_is_shown_and_the_slider_recovers(shown):
     assert picture.value.startswith("<img")
 
 
-@pytest.mark.parametrize(("mode", "fails_at"), [("", 3), ("corners", 5), ("all", 2)])
-def test_an_exception_stops_the_cell_and_names_the_position(shown, monkeypatch, mode, fails_at):
-    monkeypatch.setenv("BOOK_FRAMES", mode)
+@pytest.mark.parametrize(
+    ("shows", "strict", "fails_at"),
+    [(explore, "", 3), (explore, "1", 5), (without_a_kernel.explore, "1", 2)],
+)
+def test_an_exception_stops_the_cell_and_names_the_position(monkeypatch, shows, strict, fails_at):
+    monkeypatch.setenv("BOOK_STRICT", strict)
     with pytest.raises(ZeroDivisionError, match=f"slope: {fails_at}"):
-        explore(Line(fails_at), alt="A line.", slope=[1, 2, 3, 4, 5])
+        shows(Line(fails_at), alt="A line.", slope=[1, 2, 3, 4, 5])
 
 
 def test_corners_are_drawn_under_test(shown, monkeypatch):
-    monkeypatch.setenv("BOOK_FRAMES", "corners")
+    monkeypatch.setenv("BOOK_STRICT", "1")
     draw = Line()
     explore(draw, alt="A line.", slope=[1, 2, 3], lift=[4, 5, 6])
     assert sorted(draw.calls) == [(1, 4), (1, 6), (2, 5), (3, 4), (3, 6)]
 
 
-def test_the_build_lists_every_frame_with_the_last_slider_fastest(shown, monkeypatch):
-    monkeypatch.setenv("BOOK_FRAMES", "all")
-    explore(Line(), alt="A line.", slope=[1, 2], lift=Slider("lift", [4, 5, 6], start=4))
+def test_the_build_lists_every_frame_with_the_last_slider_fastest(shown):
+    lift = Slider("lift", [4, 5, 6], start=4)
+    without_a_kernel.explore(Line(), alt="A line.", slope=[1, 2], lift=lift)
     page = shown[0]["text/html"]
     frames = re.search('data-frames="(.*?)"', page)[1].split()
     assert len(set(frames)) == 6 and frames[3] == re.search('src="(.*?)"', page)[1]
@@ -167,3 +171,9 @@ def test_show_works_again_after_a_failed_drawing(shown):
     with pytest.raises(ZeroDivisionError):
         show(lambda: figure()[0].show() or 1 / 0, alt="Nothing.")
     assert (pyplot.show, pyplot.Figure.show) == before
+
+
+def test_a_published_sliders_words_are_hidden_from_mathjax(shown):
+    slider = Slider(r"<b>\(x\)", ["$0-$50", "$$"])
+    without_a_kernel.explore(lambda band: figure()[0], alt="Axes.", band=slider)
+    assert r'mathjax_ignore"><span>&lt;b&gt;\(x\)</span>' in shown[0]["text/html"]

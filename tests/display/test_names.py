@@ -5,9 +5,7 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 import lib
-from lib.display import Slider, draw_channel, draw_leaderboard, figure
-from lib.display._frames import Frames
-from lib.display._published import published_figure
+from lib.display import draw_channel, draw_leaderboard, figure
 
 
 def channel(ax, name):
@@ -29,9 +27,3 @@ def test_a_name_takes_the_room_of_its_own_letters(draw, name):
     for drawn in labels:
         literal = ax.text(0, 0, name, parse_math=False, size=drawn.get_size())
         assert drawn.get_window_extent().width == pytest.approx(literal.get_window_extent().width)
-
-
-def test_a_published_sliders_words_are_hidden_from_mathjax():
-    slider = Slider(r"<b>\(x\)", ["$0-$50", "$$"])
-    page = published_figure(Frames(lambda band: figure()[0], "Axes.", {"band": slider}))[0]
-    assert r'mathjax_ignore"><span>&lt;b&gt;\(x\)</span>' in page["text/html"]

@@ -14,7 +14,7 @@ from lib.display import Worksheet, _saved
 @pytest.fixture
 def widget(monkeypatch):
     outputs = []
-    monkeypatch.setattr(_saved, "display", outputs.append)
+    monkeypatch.setattr(_saved, "display", lambda thing, **_: outputs.append(thing))
     return lambda show: show() or outputs[-1]
 
 

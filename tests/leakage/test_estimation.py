@@ -84,7 +84,7 @@ def test_the_same_seed_gives_the_same_result():
     ("seconds_per_run", "progress", "shown"), [(0.01, True, 0), (1, True, 1), (1, False, 0)]
 )
 def test_only_long_runs_show_progress(monkeypatch, capsys, seconds_per_run, progress, shown):
-    monkeypatch.delenv("BOOK_FRAMES")
+    monkeypatch.delenv("BOOK_STRICT")
     monkeypatch.setattr(_progress, "monotonic", itertools.count(0, seconds_per_run).__next__)
     estimate(SURVEY, 50, progress=progress)
     out, err = capsys.readouterr()

@@ -25,7 +25,7 @@ def test_an_edited_notebook_runs_to_its_end_with_every_figure(path):
             cell.source = cell.source.replace(old, new)
 
     client = NotebookClient(notebook, timeout=600, extra_arguments=["--log-level=ERROR"])
-    client.execute(cwd=str(path.parent), env=os.environ | {"BOOK_FRAMES": ""})
+    client.execute(cwd=str(path.parent), env=os.environ | {"BOOK_STRICT": ""})
 
     assert [o.text for cell in code for o in cell.outputs if o.get("name") == "stderr"] == []
     said = "".join(o.text for cell in code if "check" in tags(cell) for o in cell.outputs)

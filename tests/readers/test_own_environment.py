@@ -81,7 +81,7 @@ def find_python(version):
 def reader(request, tmp_path_factory):
     version, has = READERS[request.param]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("BOOK_FRAMES", "")
+        patch.setenv("BOOK_STRICT", "")
         patch.delenv("PYTHONPATH", raising=False)
         patch.setenv("PIP_COMPILE", "0")  # most modules are never imported
         reader = Reader(tmp_path_factory.mktemp(request.param), find_python(version), has)

@@ -13,7 +13,7 @@ RNG = np.random.default_rng(0)
 
 @pytest.fixture(autouse=True)
 def in_a_slow_notebook(monkeypatch):
-    monkeypatch.delenv("BOOK_FRAMES")
+    monkeypatch.delenv("BOOK_STRICT")
     monkeypatch.setitem(sys.modules, "ipykernel", sys)
     monkeypatch.setattr(_progress, "_QUIET_SECONDS", 0)
 

@@ -123,7 +123,7 @@ def test_a_broken_formula_fails_the_build_and_a_real_chapters_test(book):
     shutil.copy(ROOT / "conftest.py", book)
     chapter = shutil.copy(ROOT / "book/2-leakage/08-guessing-game.ipynb", book)
     command = [sys.executable, "-m", "pytest", "-x", "--nbval-lax", "--nbval-current-env", chapter]
-    environment = os.environ | {"PYTHONPATH": str(book), "BOOK_FRAMES": ""}
+    environment = os.environ | {"PYTHONPATH": str(book), "BOOK_STRICT": ""}
     done = subprocess.run(command, cwd=book, env=environment, capture_output=True, text=True)
     assert done.returncode == 1 and "while checking the text" in done.stdout
 

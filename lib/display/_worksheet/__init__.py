@@ -1,5 +1,3 @@
 """Chapter 20's forms. The scripts in this folder run them, on the site and in a notebook alike."""
 
 from ._sheet import Worksheet
-
-__all__ = ["Worksheet"]

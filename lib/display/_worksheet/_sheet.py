@@ -1,6 +1,5 @@
-"""Hand the forms' scripts what they need, as a widget or as part of the site's page."""
+"""Hand the forms' scripts what they need, as a widget."""
 
-import html
 import json
 import os
 import traceback
@@ -9,10 +8,8 @@ from typing import Any
 
 import anywidget
 import traitlets
-from IPython.display import display
 
 from ...reuse import Use, remaining_claim
-from .._mode import building
 from .._saved import show_with_stand_in
 
 _FOLDER = Path(__file__).parent
@@ -71,7 +68,7 @@ class Worksheet:
     >>> from lib.display import Worksheet
     >>> sheet = Worksheet(right=1712, rows=2000, baseline="60%")
     >>> sheet.claim()
-    A form, which needs a notebook...
+    {...'A form, which needs a notebook with widgets.'}...
     """
 
     def __init__(self, **start: str | float) -> None:
@@ -89,21 +86,20 @@ class Worksheet:
 
     def claim(self) -> None:
         """Show "What can I still claim?", the form for `remaining_claim`."""
-        self._show("claim")
+        self._show(self._description("claim"))
 
     def labels(self) -> None:
         """Show "How many labels do I need?", the form for `labels_needed`."""
-        self._show("labels")
+        self._show(self._description("labels"))
 
     def method(self) -> None:
         """Show "Which method?", the form for `choose_method`."""
-        self._show("method")
+        self._show(self._description("method"))
 
-    def _show(self, name: str) -> None:
-        description = {"name": name, "start": self._start, "hypotheses": _hypotheses()}
-        if building():
-            display({"text/html": _page(description)}, raw=True)
-            return
+    def _description(self, name: str) -> dict[str, Any]:
+        return {"name": name, "start": self._start, "hypotheses": _hypotheses()}
+
+    def _show(self, description: dict[str, Any]) -> None:
         form = _Form(description=description, key=self._key, typed=_typed.get(self._key, {}))
         form.observe(self._share, "typed")
         self._forms.append(form)
@@ -114,13 +110,6 @@ class Worksheet:
         _typed[self._key] = change.new
         for form in self._forms:
             form.typed = change.new
-
-
-def _page(description: dict[str, Any]) -> str:
-    return (
-        f'<div class="worksheet" data-form="{html.escape(json.dumps(description))}"><noscript><p>'
-        "The form needs JavaScript. The code below it gives the same answer.</p></noscript></div>"
-    )
 
 
 def _hypotheses() -> dict[str, Any]:

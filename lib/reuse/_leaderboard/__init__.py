@@ -2,5 +2,3 @@
 
 from ._ranking import leaderboard
 from ._result import Leaderboard
-
-__all__ = ["Leaderboard", "leaderboard"]
