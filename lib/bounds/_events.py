@@ -5,16 +5,18 @@ import scipy
 from numpy.typing import ArrayLike
 
 from .._base import (
+    FLOOR,
     Broadcast,
+    Floats,
     as_channel,
     as_floats,
     as_prior,
     broadcasts_by_label,
     in_order_of,
     in_range,
+    plain,
     whole,
 )
-from ._capped import capped
 
 
 def event_probability(channel: ArrayLike, prior: ArrayLike, event: ArrayLike) -> float:
@@ -142,3 +144,9 @@ def privacy_bound(epsilon: ArrayLike, n: ArrayLike, beta: ArrayLike) -> Broadcas
         root = np.sqrt(-np.log(in_range("beta", beta, "[0, 1]")))  # √ln(1/beta)
         exponent = root * (epsilon * np.sqrt(n / 2) - root)  # factored, so that beta = 0 gives 0
     return capped(np.where(np.isinf(epsilon) | np.isnan(exponent), 0.0, exponent))
+
+
+def capped(log_bound: Floats) -> Broadcast:
+    """Leave logs without overflowing past 1, or underflowing to a claim of impossibility."""
+    bound = np.maximum(np.exp(np.minimum(0.0, log_bound)), FLOOR)
+    return plain(np.where(log_bound == -np.inf, 0.0, bound))

@@ -14,7 +14,7 @@ from .._base import (
     plain,
     whole,
 )
-from ._capped import capped
+from ._events import capped
 
 _LN2 = np.log(2)
 _TIE = 1e-14  # rounding error in risk + eta, so that 0.5 + 0.05 counts as exactly 0.55

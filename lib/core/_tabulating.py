@@ -18,7 +18,7 @@ from .._base import (
     check_channel_size,
     listed,
     output_key,
-    progress_line,
+    with_progress,
 )
 
 _MOST_INPUTS = 2**21  # each costs a Python call, and an iterator's length is unknown in advance
@@ -66,19 +66,17 @@ def channel_from_function(
     _check_table(least_rows, 0 if outputs is None else _least_length("outputs", outputs))
     columns, seen = {} if outputs is None else _numbered(outputs), Outputs()
     rows, places, values, first_calls = array("q"), array("q"), array("d"), []
-    with progress_line(least_rows if isinstance(inputs, Sized) else None, "inputs") as advance:
-        for row, x in enumerate(inputs):
-            chances = _as_distribution(function(x), seen)
-            for y in chances:
-                if outputs is not None and y not in columns:
-                    raise ValueError(f"input {x!r:.40} gives {y!r:.40}, not among the outputs")
-                rows.append(row)
-                places.append(columns.setdefault(y, len(columns)))
-            values.extend(chances.values())
-            _check_table(max(least_rows, row + 1), len(columns))
-            if row & (row - 1) == 0:  # rows 0, 1, 2, 4, 8, ..., since the first few may be special
-                first_calls.append((x, chances))
-            advance(1)
+    for row, x in enumerate(with_progress(inputs, "inputs")):
+        chances = _as_distribution(function(x), seen)
+        for y in chances:
+            if outputs is not None and y not in columns:
+                raise ValueError(f"input {x!r:.40} gives {y!r:.40}, not among the outputs")
+            rows.append(row)
+            places.append(columns.setdefault(y, len(columns)))
+        values.extend(chances.values())
+        _check_table(max(least_rows, row + 1), len(columns))
+        if row & (row - 1) == 0:  # rows 0, 1, 2, 4, 8, ..., since the first few may be special
+            first_calls.append((x, chances))
     if not rows:
         raise ValueError("inputs is empty")
     for x, chances in itertools.islice(itertools.cycle(first_calls), _REPEATS):

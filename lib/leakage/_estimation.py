@@ -10,6 +10,7 @@ import numpy as np
 
 from .._base import (
     Outputs,
+    confidence_text,
     generator,
     listed,
     lower_limit,
@@ -62,7 +63,7 @@ class LeakageEstimate:
         lower, upper = rounded(self.lower, 3, "down"), rounded(self.upper, 3, "up")
         text = (
             f"Leakage is between {lower:f} and {upper:f} nats, with "
-            f"{100 * (1 - self.delta):.14g}% confidence ({self.runs:,} runs of each input).\n"
+            f"{confidence_text(self.delta)} ({self.runs:,} runs of each input).\n"
             f"The upper limit covers only the {self.inputs:,} inputs tried: others may leak more."
         )
         if self.outputs > self.runs and self.upper - self.lower > 0.1:

@@ -12,6 +12,7 @@ import scipy
 
 from .._base import (
     Floats,
+    confidence_text,
     generator,
     lower_limit,
     one_error_chance,
@@ -77,7 +78,7 @@ class EpsilonAudit:
         excused = f" at dp_delta = {self.dp_delta:g}" if self.dp_delta else ""
         return (
             f"Epsilon is at least {rounded(self.lower, 3, 'down'):f}{excused}, with "
-            f"{100 * (1 - self.delta):.14g}% confidence. An audit gives no upper limit.\n"
+            f"{confidence_text(self.delta)}. An audit gives no upper limit.\n"
             f"Event: {self.event!a}\n"
             f"It happened in {self.hits[0]:,} of {self.counted:,} runs on the first input, "
             f"and in {self.hits[1]:,} on the second."

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -19,6 +20,7 @@ from .._base import (
     plain,
     progress_line,
     whole,
+    with_progress,
 )
 
 _MOST_PAIRS = 10**7  # about a gigabyte as a list
@@ -49,13 +51,11 @@ def dp_epsilon(channel: ArrayLike, neighbours: Iterable[tuple[int, int]] | None 
     1.0986
     """
     matrix = as_channel(channel)
-    groups = [slice(None)] if neighbours is None else _as_pairs(neighbours, matrix)
+    groups: Iterable[Any] = [slice(None)] if neighbours is None else _as_pairs(neighbours, matrix)
     epsilon = 0.0
-    with progress_line(len(groups), "pairs") as advance:
-        for group in groups:
-            rows = matrix[group]
-            epsilon = max(epsilon, largest_log_ratio(rows.max(axis=0), rows.min(axis=0)))
-            advance(1)
+    for group in with_progress(groups, "pairs"):
+        rows = matrix[group]
+        epsilon = max(epsilon, largest_log_ratio(rows.max(axis=0), rows.min(axis=0)))
     return epsilon
 
 

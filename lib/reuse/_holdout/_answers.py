@@ -10,15 +10,16 @@ Whether a question failed is one more answer, which is charged before the questi
 The k intervals of `certify_all` each take 1/k of the closing history's risk.
 """
 
-import json
+import functools
 import math
 from collections.abc import Sequence
+from fractions import Fraction
 
-from .._ledger import CERTIFYING, CLOSING, FAILED, Row
-from .._planning import failure_price, rounded_score, verdict_price
+from .._ledger import CERTIFYING, CLOSING, FAILED, Row, details_of, parts_in
+from .._planning import FIRST_FAILURE
+from ._fingerprints import with_details
 from ._p_values import Tally, interval, log_p_above, log_p_gain, log_p_gain_of_ratios
 from ._question import Question, check_design
-from ._results import details_of, parts_in
 from ._scoring import CAN_FAIL, Grades, shown_value
 
 MARGIN = 1 + 1e-9  # on a log-level, to cover rounding in the tail and in the sum of the prices
@@ -46,10 +47,9 @@ def check_allowed(parts: Sequence[Question], last: Row, budget: float) -> None:
     if question.kind == "score":
         most = _score_price(question)
     else:
-        most = max(verdict_price(last.verdicts, last.yeses, said) for said in (False, True))
+        most = max(verdict_price(last, False), verdict_price(last, True))
     if question.can_fail:
-        passing, failing = (failure_price(last.fallible, last.failures, f) for f in (False, True))
-        most = max(passing + most, failing)
+        most = max(failure_price(last, False) + most, failure_price(last, True))
     if last.spent + most > budget:
         raise ValueError(
             f"this question could cost {most:.4g} nats, and {last.spent:.4g} of the budget of "
@@ -61,27 +61,26 @@ def answer(parts: Sequence[Question], asked: Row, grades: Grades, last: Row, del
     """Fill in `asked`, the question as the ledger stores it, with its answer and its price."""
     row, question = following(asked, last), parts[0]
     if any(part.can_fail for part in parts):
-        row = _charged(row, failure_price(row.fallible, row.failures, grades.failed))
+        row = _charged(row, failure_price(row, grades.failed))
         row = row._replace(fallible=row.fallible + 1, failures=row.failures + grades.failed)
         if grades.failed:
             return _as_failure(row)
     if question.kind in ("beats", "passes"):
-        yes = _is_shown(question, grades, log_level(row, delta) * MARGIN)
-        row = _charged(row, verdict_price(row.verdicts, row.yeses, yes))
+        level = log_level(row, delta) * MARGIN
+        yes = _log_p(question, grades.tallies, level) <= level
+        row = _charged(row, verdict_price(row, yes))
         return row._replace(answer=float(yes), verdicts=row.verdicts + 1, yeses=row.yeses + yes)
     if question.kind in CERTIFYING:
         leakage = row.spent + math.log(len(parts))
         graded = zip(parts, grades.tallies, strict=True)
         answers = [_certified(part, tally, leakage, delta) for part, tally in graded]
         if question.kind == "certify_all":
-            details = details_of(row) | {"answers": answers}
-            return row._replace(details=json.dumps(details, sort_keys=True))
+            return with_details(row, details_of(row) | {"answers": answers})
         ((value, lower, upper),) = answers
         return row._replace(answer=value, lower=lower, upper=upper)
     rule, (tally,) = question.rule, grades.tallies
     value = shown_value(rule, question.models[0], question.sample, tally)
-    assert question.parameter is not None
-    score, _ = rounded_score(value, question.parameter, rule.low, rule.high)
+    score, _ = rounded_score(value, question.number, rule.low, rule.high)
     return _charged(row, _score_price(question))._replace(answer=score)
 
 
@@ -99,10 +98,20 @@ def following(asked: Row, last: Row) -> Row:
 
 def log_level(state: Row, delta: float, *, can_fail: bool = False) -> float:
     """ln of the p-value that a yes needs at this state of the account."""
-    price = verdict_price(state.verdicts, state.yeses, True)
-    if can_fail:
-        price += failure_price(state.fallible, state.failures, False)
+    price = verdict_price(state, True) + (failure_price(state, False) if can_fail else 0)
     return math.log(delta) - (state.spent + price)
+
+
+def verdict_price(state: Row, yes: bool) -> float:
+    """Minus the log of the chance that the add-one-half forecaster gives this answer."""
+    alike = state.yeses if yes else state.verdicts - state.yeses
+    return math.log((state.verdicts + 1) / (alike + 0.5))
+
+
+def failure_price(state: Row, failed: bool) -> float:
+    """The same for failing or not, by a forecaster that expects failures to be rare."""
+    chance = (state.failures + FIRST_FAILURE) / (state.fallible + 1)
+    return -math.log(chance) if failed else -math.log1p(-chance)
 
 
 def failure_message(parts: Sequence[Question], price: float) -> str:
@@ -142,25 +151,40 @@ def _as_failure(row: Row) -> Row:
         part.pop("predictions", None)
         if "where" in part:
             part["where"] = None
-    text = json.dumps(details, sort_keys=True)
-    return row._replace(kind=FAILED, predictions_hash=None, details=text)
+    return with_details(row._replace(kind=FAILED, predictions_hash=None), details)
 
 
-def _is_shown(question: Question, grades: Grades, level: float) -> bool:
-    """Is the claim's ln p at most this level?"""
-    if question.parameter is not None:
-        return log_p_above(grades.tallies[0], question.rule.sign * question.parameter) <= level
-    new, old = grades.tallies
+def _log_p(question: Question, tallies: list[Tally], level: float) -> float:
+    """ln p for the claim of a verdict, which is to be compared with this log-level."""
+    if question.kind == "passes":
+        return log_p_above(tallies[0], question.rule.sign * question.number)
+    new, old = tallies
     if question.rule.kind in ("precision", "F1"):  # which rows count depends on the model
-        return log_p_gain_of_ratios(new, old, question.margin, level) <= level
-    return log_p_gain(new, old, question.margin) <= level
+        return log_p_gain_of_ratios(new, old, question.number, level)
+    return log_p_gain(new, old, question.number)
 
 
 def _score_price(question: Question) -> float:
     """The log of the number of possible answers."""
-    assert question.parameter is not None
     rule, (test_set, where, _) = question.rule, question.sample
-    _, answers = rounded_score(rule.low, question.parameter, rule.low, rule.high)
+    _, answers = rounded_score(rule.low, question.number, rule.low, rule.high)
     if rule.kind == "accuracy" and where is None and test_set.clusters is None:
         answers = min(answers, test_set.n + 1)
     return math.log(answers)
+
+
+def rounded_score(value: float, step: float, low: float, high: float) -> tuple[float, int]:
+    """A value rounded to the nearest step and kept in its range, and how many answers there are."""
+    unit = _as_meant(step)
+    first, steps, last = (
+        math.floor(_as_meant(x) / unit + Fraction(1, 2)) for x in (low, value, high)
+    )
+    rounded = float(min(max(steps, first), last) * unit)
+    return min(max(rounded, low), high), last - first + 1
+
+
+@functools.lru_cache
+def _as_meant(number: float) -> Fraction:
+    """0.1 means 1/10, and 69 / 200 means 69/200."""
+    simple = Fraction(number).limit_denominator(10**12)
+    return simple if math.isclose(simple, number, rel_tol=1e-15) else Fraction(number)

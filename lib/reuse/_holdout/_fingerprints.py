@@ -5,16 +5,15 @@ nothing that goes into one may change: book/appendices/ledger-format.md defines 
 import hashlib
 import json
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._ledger import Ledger, Row
+from .._ledger import Ledger, Row, details_of
 from ._clusters import cluster_codes
 from ._columns import Coded, Column, coded
 from ._question import Question
-from ._results import details_of, metric_details
+from ._results import metric_details
 from ._scoring import PREDICT_CLASSES
 from ._test_set import TestSet
 
@@ -54,20 +53,21 @@ def unanswered_row(parts: Sequence[Question], ledger: Ledger) -> Row:
     else:
         (details,) = described
     digest = details.pop("predictions", None)
-    return Row(
-        name=first.name,
-        kind=first.kind,
-        parameter=first.parameter,
-        predictions_hash=digest,
-        date=now(),
-        details=json.dumps(details, sort_keys=True) if details else None,
-    )
+    parameter = first.number if first.kind in ("passes", "score") else None
+    row = Row(name=first.name, kind=first.kind, parameter=parameter, predictions_hash=digest)
+    return with_details(row, details)
+
+
+def with_details(row: Row, details: dict[str, Any]) -> Row:
+    return row._replace(details=json.dumps(details, sort_keys=True)) if details else row
 
 
 def _described(question: Question, ledger: Ledger) -> dict[str, Any]:
     """Its details, with the hash of its predictions if it has a name."""
     name, rule, (test_set, where, _) = question.name, question.rule, question.sample
-    details: dict[str, Any] = {"margin": question.margin} if question.margin else {}
+    details: dict[str, Any] = {}
+    if question.kind == "beats" and question.number:
+        details["margin"] = question.number
     if rule.kind != "accuracy":
         details["metric"] = metric_details(rule)
     if test_set.reading.pool_up_to:
@@ -119,10 +119,6 @@ def _content(row: Row) -> dict[str, Any]:
         "predictions": row.predictions_hash,
     }
     return columns | details | parts
-
-
-def now() -> str:
-    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 def _hash(salt: str, role: str, content: bytes) -> str:

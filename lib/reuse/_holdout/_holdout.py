@@ -288,7 +288,7 @@ class Holdout:
             As for `beats`.
         """
         models = {"predictions": predictions}
-        question = read_question(self._rows, "certify", models, None, name, metric, where)
+        question = read_question(self._rows, "certify", models, 0, name, metric, where)
         return certificate_of(self._ledger, self._ask(question))
 
     def certify_all(
@@ -336,12 +336,12 @@ class Holdout:
 
         Calling it again returns the same number. After `certify` or `certify_all` it is refused.
         """
-        ledger, date = self._ledger, _fingerprints.now()
+        ledger = self._ledger
         if not self.closed:
             with LOCK, closing(ledger.connect()) as turn, turn:
                 last = ledger.read(turn)
                 if last.kind not in CLOSING:
-                    retirement = Row(kind="retire", answer=last.spent, date=date)
+                    retirement = Row(kind="retire", answer=last.spent)
                     ledger.append(_answers.following(retirement, last), turn)
         last = ledger.rows[-1]
         if last.kind in CERTIFYING:

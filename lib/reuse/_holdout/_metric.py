@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 from ..._base import as_key, check_name, one_number, score_range, true_or_false
 from . import _scoring
 from ._columns import Column, canonical, coded, read_column
-from ._grader import one_score
 from ._p_values import Tally
 from ._results import direction_text, metric_details, metric_text
 from ._scoring import Rule, Sample
@@ -163,7 +162,7 @@ def _tally_with_errors_shown(rule: Rule, predictions: Column, data: TestSet) -> 
     scores = predictions
     if rule.function is not None:
         rows = zip(data.labels.column(), predictions, strict=True)
-        scores = np.array([one_score(rule.function, *row) for row in rows])
+        scores = np.array([_scoring.one_score(rule.function, *row) for row in rows])
     tally = _scoring.tally_of(rule, scores)
     if (ungraded := np.isnan(tally.numerators)).any():
         row = int(ungraded.argmax())

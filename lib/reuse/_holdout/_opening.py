@@ -3,8 +3,8 @@
 import math
 import os
 
-from .._ledger import Header, Ledger, Settings
-from ._fingerprints import TestSetFingerprint, fingerprint, now
+from .._ledger import Header, Ledger, Settings, now
+from ._fingerprints import TestSetFingerprint, fingerprint
 from ._test_set import TestSet
 
 _USUAL_DELTA = 0.05

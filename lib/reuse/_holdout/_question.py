@@ -26,8 +26,7 @@ class Question(NamedTuple):
     rule: Rule
     sample: Sample
     models: list[Column]  # for beats, new and then old
-    parameter: float | None  # the bar or the step
-    margin: float
+    number: float  # the margin, the bar or the step, as the kind requires. 0 for a certificate
     can_fail: bool
     indexes: dict[str, Any]  # of the arguments that came from pandas
     key: str | None = None  # of a part
@@ -42,7 +41,6 @@ def read_question(
     metric: Metric | None,
     where: PerRow | None,
 ) -> Question:
-    """`number` is the margin, the bar or the step, as the kind requires."""
     if not isinstance(metric, Metric | None):
         raise ValueError(
             f"metric must be a Metric, such as Metric.f1(positive=1), or None for accuracy, but is "
@@ -61,15 +59,15 @@ def read_question(
     predictions = [_scoring.read_predictions(rule, key, columns[key], test_set) for key in models]
     sample = every_row if where is None else every_row._replace(where=_as_mask(columns["where"]))
 
-    parameter, margin, span = None, 0.0, rule.high - rule.low
+    span = rule.high - rule.low
     if kind == "beats":
-        margin = one_number("margin", number, f"({-span}, {span})")
+        number = one_number("margin", number, f"({-span}, {span})")
     elif kind == "passes":
-        parameter = one_number("bar", number, f"({rule.low}, {rule.high})")
+        number = one_number("bar", number, f"({rule.low}, {rule.high})")
     elif kind == "score":
-        parameter = one_number("step", number, f"(0, {span}]")
+        number = one_number("step", number, f"(0, {span}]")
     can_fail, indexes = rule.kind in CAN_FAIL or where is not None, indexes_of(arguments)
-    return Question(kind, name, rule, sample, predictions, parameter, margin, can_fail, indexes)
+    return Question(kind, name, rule, sample, predictions, number, can_fail, indexes)
 
 
 def read_parts(every_row: Sample, parts: Any, name: str | None) -> list[Question]:
@@ -104,12 +102,8 @@ def _read_part(every_row: Sample, part: Any, name: str | None) -> Question:
         raise ValueError(f"the key {unknown[0]!r:.40} is unknown: {form}")
     if "predictions" not in part:
         raise ValueError(f"predictions is missing: {form}")
-    models, metric, where = (
-        {"predictions": part["predictions"]},
-        part.get("metric"),
-        part.get("where"),
-    )
-    return read_question(every_row, "certify_all", models, None, name, metric, where)
+    models, metric = {"predictions": part["predictions"]}, part.get("metric")
+    return read_question(every_row, "certify_all", models, 0, name, metric, part.get("where"))
 
 
 def check_design(question: Question) -> None:

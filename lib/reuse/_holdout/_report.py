@@ -9,23 +9,12 @@ from typing import Any
 import numpy as np
 
 from ..._base import confidence_text
-from .._ledger import CERTIFYING, CLOSING, FAILED, Ledger, Row
+from .._ledger import CERTIFYING, CLOSING, FAILED, Ledger, Row, details_of, parts_in
 from .._planning import wins_needed
+from . import _results
 from ._answers import MARGIN, log_level
 from ._pages import Page, printable
-from ._results import (
-    Certificate,
-    Entry,
-    certified_text,
-    clusters_text,
-    details_of,
-    direction_text,
-    entry_of,
-    hypotheses_for,
-    metric_text,
-    metrics_text,
-    parts_in,
-)
+from ._results import Certificate, Entry, entry_of
 
 _ROWS_SHOWN = 20
 
@@ -107,7 +96,7 @@ def read_ledger(path: str | os.PathLike[str]) -> LedgerReport:
         '"Not shown" does not mean "worse", and a rounded score certifies nothing.',
         *_account(ledger, last, rows),
         "The conditions are that:",
-        *(f"- {line}" for line in hypotheses_for(settings, rows)),
+        *(f"- {line}" for line in _results.hypotheses_for(settings, rows)),
     ]
     return LedgerReport(
         _rows_shown(ledger, last),
@@ -156,7 +145,7 @@ def _opening(ledger: Ledger, last: Row, rows: Sequence[Row], conditions: str) ->
         f"With {confidence_text(ledger.header.delta)}, every yes is true and every interval "
         "contains the true value,",
         f"under {conditions}.",
-        *metrics_text(rows),
+        *_results.metrics_text(rows),
     ]
 
 
@@ -204,7 +193,7 @@ def _lines(ledger: Ledger, row: Row) -> Iterator[tuple[str, ...]]:
     parts = details.get("parts", ())
     question = "certify_all" if parts else _question(ledger, row)
     if isinstance(answer, Certificate):
-        said = certified_text(answer)
+        said = _results.certified_text(answer)
     elif isinstance(answer, bool):
         said = "yes" if answer else "not shown"
     else:
@@ -212,7 +201,7 @@ def _lines(ledger: Ledger, row: Row) -> Iterator[tuple[str, ...]]:
     heading = str(row.number), _day_and_time(row.date), printable(row.name or "")
     yield *heading, question, said, f"{row.price:.2f}", f"{row.spent:.2f}"
     for part in parts:
-        said = certified_text(answer[part["key"]]) if isinstance(answer, dict) else ""
+        said = _results.certified_text(answer[part["key"]]) if isinstance(answer, dict) else ""
         yield "", "", f"- {printable(part['key'])}", _subject(ledger, row, part), said, "", ""
 
 
@@ -232,13 +221,13 @@ def _subject(ledger: Ledger, row: Row, part: dict[str, Any]) -> str:
     """What was measured, and on which rows."""
     text = "accuracy"
     if metric := part.get("metric"):
-        text = metric_text(metric, clipped=not row.fallible)
+        text = _results.metric_text(metric, clipped=not row.fallible)
         if "positive" not in metric:
-            text += f", {direction_text(metric['higher_is_better'])}"
+            text += f", {_results.direction_text(metric['higher_is_better'])}"
     if "where" in part:
         text += ", in a subgroup"
     if ledger.settings.clusters:
-        text += f", {clusters_text(part)}"
+        text += f", {_results.clusters_text(part)}"
     return text
 
 

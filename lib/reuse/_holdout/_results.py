@@ -1,13 +1,12 @@
 """What a holdout hands back: its closing certificate, and the entries of its history."""
 
-import json
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ..._base import confidence_text, rounded
-from .._ledger import FAILED, Ledger, Row, Settings
+from .._ledger import FAILED, Ledger, Row, Settings, details_of, parts_in
 from ._pages import printable
 from ._scoring import CAN_FAIL, Rule
 
@@ -150,7 +149,6 @@ def entry_of(ledger: Ledger, row: Row) -> Entry:
 
 
 def certificate_of(ledger: Ledger, row: Row) -> Certificate:
-    assert row.lower is not None and row.upper is not None
     return _certificate(ledger, row, details_of(row), [row.answer, row.lower, row.upper])
 
 
@@ -160,41 +158,28 @@ def certificates_of(ledger: Ledger, row: Row) -> dict[str, Certificate]:
     return {part["key"]: _certificate(ledger, row, part, answer) for part, answer in answered}
 
 
-def _certificate(
-    ledger: Ledger, row: Row, details: dict[str, Any], answer: list[float]
-) -> Certificate:
-    (value, lower, upper), (n, delta, *_) = answer, ledger.header
-    metric = details.get("metric", _ACCURACY)
-    about = metric_text(metric, clipped=not row.fallible) if "metric" in details else "accuracy"
-    if "where" in details:
+def _certificate(ledger: Ledger, row: Row, part: dict[str, Any], answer: list[Any]) -> Certificate:
+    (value, lower, upper), metric = answer, part.get("metric", _ACCURACY)
+    about = metric_text(metric, clipped=not row.fallible) if "metric" in part else "accuracy"
+    if "where" in part:
         about += " in the subgroup"
     if ledger.settings.clusters:
-        about += f", {clusters_text(details)},"
-    hypotheses = hypotheses_for(ledger.settings, ledger.rows)
+        about += f", {clusters_text(part)},"
     return Certificate(
         value,
         lower,
         upper,
         row.spent,
-        delta,
-        n,
+        ledger.header.delta,
+        ledger.header.n,
         metric=metric["name"],
         about=about,
-        hypotheses=hypotheses,
+        hypotheses=hypotheses_for(ledger.settings, ledger.rows),
         higher_is_better=metric["higher_is_better"],
         together=len(parts_in(details_of(row))),
         low=metric["low"],
         high=metric["high"],
     )
-
-
-def details_of(row: Row) -> dict[str, Any]:
-    return dict(json.loads(row.details)) if row.details else {}
-
-
-def parts_in(details: dict[str, Any]) -> list[dict[str, Any]]:
-    """The details of each part. Any question but `certify_all` is its own one part."""
-    return list(details.get("parts", [details]))
 
 
 def hypotheses_for(settings: Settings, rows: Sequence[Row]) -> tuple[str, ...]:

@@ -4,6 +4,9 @@ Reading may refuse, and never looks at a label. A refusal may reach a log, so it
 prediction. Grading looks, and never refuses: it leaves NaN for a row that could not be graded.
 """
 
+import contextlib
+import math
+import warnings
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -11,19 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._base import Floats, as_key
+from . import _columns
 from ._auc import auc, deal, hand_scores
-from ._columns import (
-    TEXT_CELL,
-    UNKNOWN,
-    Codes,
-    Column,
-    as_reals,
-    coded,
-    is_missing,
-    look_up,
-    number_or_nan,
-)
-from ._grader import silent_scores
+from ._columns import TEXT_CELL, UNKNOWN, Codes, Column
 from ._p_values import Tally, observed
 from ._test_set import TestSet
 
@@ -83,25 +76,25 @@ def check_labels_suit(rule: Rule, test_set: TestSet) -> None:
 def read_predictions(rule: Rule, name: str, column: Column, test_set: TestSet) -> Column:
     """As the codes of classes, as floats, or for a function as Python's own values."""
     if rule.kind in PREDICT_CLASSES:
-        codes = look_up(name, column, test_set.class_codes)
+        codes = _columns.look_up(name, column, test_set.class_codes)
         if codes[row := int(codes.argmin())] == UNKNOWN:
             raise ValueError(f"{name} {_why_no_class(as_key(column[row]), test_set)}")
         return codes
     if rule.kind == "function":
-        return coded(name, column).column()
+        return _columns.coded(name, column).column()
     if rule.kind == "given":
         try:
-            return as_reals(name, column)
+            return _columns.as_reals(name, column)
         except ValueError:  # a bad score may tell of a label, so it fails and is not refused
-            return np.fromiter(map(number_or_nan, column.tolist()), float)
-    reals = as_reals(name, column)
+            return np.fromiter(map(_columns.number_or_nan, column.tolist()), float)
+    reals = _columns.as_reals(name, column)
     if np.isnan(reals).any():
         raise ValueError(f"{name} has a missing value (NaN): every row needs a prediction")
     return reals
 
 
 def _why_no_class(value: Any, test_set: TestSet) -> str:
-    if is_missing(value):
+    if _columns.is_missing(value):
         return "has a missing value (NaN): every row needs a class"
     if isinstance(value, tuple):
         return "must hold one number or one text for each row"
@@ -154,12 +147,41 @@ def _by_row(rule: Rule, predictions: Column, test_set: TestSet) -> Tally:
         blend = (1 - share) * labelled + share * predicted
         return Tally((labelled & predicted).astype(float), blend, miss=share or 1.0)
     if rule.function is not None:
-        return tally_of(rule, silent_scores(rule.function, test_set.labels.column(), predictions))
+        return tally_of(rule, _silent_scores(rule.function, test_set.labels.column(), predictions))
     if rule.kind == "absolute error":
         with np.errstate(over="ignore"):
             errors = np.abs(predictions - test_set.labels_as_floats)
         return tally_of(rule, np.minimum(errors, rule.high))
     return tally_of(rule, predictions)
+
+
+def one_score(function: Callable[[Any, Any], Any], label: Any, prediction: Any) -> float:
+    result = function(label, prediction)
+    if type(result) is not float and not _columns.is_number(result):
+        raise ValueError(f"score must return one number, but returned {result!r:.40}")
+    return float(result)
+
+
+def _silent_scores(
+    function: Callable[[Any, Any], Any], labels: Column, predictions: Column
+) -> Floats:
+    """Each row's score, or NaN. No progress is shown, since a row's time can tell of its label."""
+    scores = []
+    filters: Any = warnings.filters  # threads would confuse catch_warnings
+    filters.insert(0, everything := ("ignore", None, Warning, None, 0))
+    try:
+        with np.errstate(all="ignore"):
+            for label, prediction in zip(labels, predictions, strict=True):
+                try:
+                    scores.append(one_score(function, label, prediction))
+                except KeyboardInterrupt:
+                    raise
+                except BaseException:  # a cancelled task and a call of exit() are not Exceptions
+                    scores.append(math.nan)
+    finally:
+        with contextlib.suppress(ValueError):
+            filters.remove(everything)
+    return np.array(scores)
 
 
 def tally_of(rule: Rule, scores: Floats) -> Tally:

@@ -1,16 +1,31 @@
-"""A private copy of the labels and what came with them, and lining other columns up with it."""
+"""A private copy of the labels and what came with them, and lining other columns up with it.
+
+No message here shows a label, or says where one is.
+"""
 
 import functools
+import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
-from ..._base import Floats, check_same_index, indexes_of, repeats_an_id
+from ..._base import (
+    Floats,
+    as_array,
+    as_key,
+    check_same_index,
+    indexes_of,
+    is_array,
+    listed,
+    repeats_an_id,
+)
+from . import _columns
 from ._clusters import REPEATED_ID, Reading, cluster_codes
-from ._columns import UNKNOWN, Codes, Column, read_column
+from ._columns import TEXT_CELL, UNKNOWN, Coded, Codes, Column, read_column
 from ._ids import Ids
-from ._labels import coded_labels, sorted_classes
+
+_MOST_CLASSES = 10**7
 
 
 class TestSet:
@@ -30,7 +45,7 @@ class TestSet:
         clusters: Any = None,
         reading: Reading | None = None,
     ) -> None:
-        self.classes = None if classes is None else sorted_classes(classes)
+        self.classes = None if classes is None else _sorted_classes(classes)
         self.class_codes = {value: code for code, value in enumerate(self.classes or ())}
         self.reading = reading or Reading()
         # The number of rows in a sample of clusters is a statistic, so no message may show it.
@@ -41,7 +56,7 @@ class TestSet:
         self.ids = None if ids is None else Ids(ids, self.indexes, self._shows_count)
         wide = classes is None
         self.n = len(self.ids.given if self.ids else read_column("labels", labels, wide=wide))
-        self.labels = coded_labels(self._own_column("labels", labels, wide), self.class_codes)
+        self.labels = _coded_labels(self._own_column("labels", labels, wide), self.class_codes)
         if groups is not None and self._codes("groups", groups).max() + 1 < self.n:
             raise ValueError(
                 "groups repeat, so the rows are not independent. Pass them as clusters= instead. "
@@ -102,3 +117,47 @@ class TestSet:
         if UNKNOWN in codes:
             raise ValueError(f"{name} has a missing value (NaN), so repeats cannot be ruled out")
         return codes
+
+
+def _coded_labels(column: Column, class_codes: dict[Any, int]) -> Coded:
+    """Code the labels by their classes, or with none by their own distinct values."""
+    if not len(column):
+        raise ValueError("labels is empty")
+    if not class_codes:
+        labels = _columns.coded("labels", column)
+        _check_one_type(labels.values)
+        return labels
+    labels = Coded(list(class_codes), _columns.look_up("labels", column, class_codes))
+    if UNKNOWN in labels.codes:
+        raise ValueError(
+            f"labels has a missing value (NaN) or one outside classes {labels.values!r:.80}. "
+            "Look for a blank, or a row of averages or totals. If there is none, list every class, "
+            f"as model.classes_ does. Text never equals a number: '1' is not 1. {TEXT_CELL}. "
+            "For real-valued labels, leave out classes and ask with a Metric"
+        )
+    return labels
+
+
+def _sorted_classes(classes: Iterable[Any]) -> list[Any]:
+    if isinstance(classes, str | bytes) or not np.iterable(classes):
+        raise ValueError("classes must list the possible labels, such as [0, 1]")
+    if is_array(type(classes)):  # iterating over an Arrow array gives Arrow's own scalars
+        classes = as_array("classes", classes)
+    values = list(map(as_key, listed("classes", classes, _MOST_CLASSES)))
+    if not all(
+        isinstance(v, str | int) or isinstance(v, float) and math.isfinite(v) for v in values
+    ):
+        raise ValueError("classes must hold only finite numbers and text")
+    if len(set(values)) < max(2, len(values)):
+        raise ValueError("classes must list two or more, each once (1, 1.0 and True are one class)")
+    return _columns.in_order([_columns.canonical("classes", value) for value in values])
+
+
+def _check_one_type(values: list[Any]) -> None:
+    """Refuse now what would otherwise make a later refusal depend on the labels' values."""
+    first, last = values[0], values[-1]
+    if isinstance(last, str | tuple):
+        if not isinstance(first, str if isinstance(last, str) else tuple):
+            raise ValueError("labels mixes numbers, text or lists: make them all of one type")
+    elif max(-first, last) > 1e300:
+        raise ValueError("labels has an infinite value")

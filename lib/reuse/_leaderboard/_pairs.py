@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._base import Floats, log_tail, progress_line
+from ..._base import Floats, log_tail, progress_line, with_progress
 from ...bounds import log_p_value
 
 Verdicts: TypeAlias = NDArray[np.bool_]
@@ -19,10 +19,8 @@ def sign_tests(right: Verdicts, loose: float, strict: float) -> tuple[Verdicts, 
     ones = right.astype(float)
     wins = ones.sum(axis=1)[:, None] - ones @ ones.T
     log_p = np.empty_like(wins)
-    with progress_line(len(wins), "candidates compared") as advance:
-        for i in range(len(wins)):
-            log_p[i] = log_tail(wins[i], wins[i] + wins[:, i], 0.5)
-            advance(1)
+    for i in with_progress(range(len(wins)), "candidates compared"):
+        log_p[i] = log_tail(wins[i], wins[i] + wins[:, i], 0.5)
     return (log_p <= loose).any(axis=0), log_p <= strict
 
 
@@ -48,11 +46,9 @@ def mean_tests(
 
     beaten = (upper <= loose).any(axis=0)
     doubtful = np.argwhere(((lower <= strict) & (upper > strict)) | ((lower <= loose) & ~beaten))
-    with progress_line(len(doubtful), "close pairs tested") as advance:
-        for i, j in doubtful:
-            differences = table[i] - table[j]
-            upper[i, j] = log_p_value(differences, 0, low=differences.min(initial=floor))
-            advance(1)
+    for i, j in with_progress(doubtful, "close pairs tested"):
+        differences = table[i] - table[j]
+        upper[i, j] = log_p_value(differences, 0, low=differences.min(initial=floor))
     return np.asarray((upper <= loose).any(axis=0)), upper <= strict
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._base import Floats, generator, one_error_chance, progress_line, score_range, true_or_false
+from ..._base import Floats, generator, one_error_chance, score_range, true_or_false, with_progress
 from ...bounds import certified_interval
 from .._holdout import CHOOSE_A_READING, Codes, Reading, Tally, checked_reading, interval
 from ._inflation import inflation
@@ -102,11 +102,8 @@ def leaderboard(
     if two_valued and (low, high) == (0, 1):
         lower, upper = certified_interval(table.sum(axis=1), n, math.log(k), delta)
     else:
-        lower, upper = np.empty(k), np.empty(k)
-        with progress_line(k, "intervals") as advance:
-            for i, tally in enumerate(tallies):
-                lower[i], upper[i] = interval(tally, math.log(k), delta)
-                advance(1)
+        ends = [interval(each, math.log(k), delta) for each in with_progress(tallies, "intervals")]
+        lower, upper = np.transpose(ends)
     may_be_accuracy = two_valued and (low, high) == (0, 1) and higher_is_better
     return Leaderboard(
         names=names,

@@ -7,7 +7,7 @@ import hashlib
 import json
 import os
 import sqlite3
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ._errors import damaged, too_new
 from ._migrations import APPLICATION_ID, FORMAT_1, LATEST, upgrade, version_of
@@ -64,6 +64,15 @@ class Row(NamedTuple):
     failures: int = 0
 
 
+def details_of(row: Row) -> dict[str, Any]:
+    return dict(json.loads(row.details)) if row.details else {}
+
+
+def parts_in(details: dict[str, Any]) -> list[dict[str, Any]]:
+    """The details of each part. Any question but `certify_all` is its own one part."""
+    return list(details.get("parts", [details]))
+
+
 def checksum(*values: object) -> str:
     """Damage can leave bytes in any column. They are serialized somehow, and then fail to match."""
     return hashlib.sha256(json.dumps(values, default=repr).encode()).hexdigest()
@@ -111,7 +120,7 @@ def read_rows(
             raise damaged(place, f"question {number} was changed or removed")
         if row.kind not in _KINDS:
             raise too_new(place, f"the newer kind of question {row.kind!r}")
-        details = json.loads(row.details or "{}")
+        details = details_of(row)
         in_parts = {key for part in details.get("parts", ()) for key in part}
         if unknown := (details.keys() - _DETAILS) | (in_parts - _PART_DETAILS):
             raise too_new(place, f"the newer detail {min(unknown)!r}")

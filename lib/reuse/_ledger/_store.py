@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+from datetime import UTC, datetime
 from pathlib import Path
 
 from ..._base import fork_safe_lock
@@ -68,7 +69,8 @@ class Ledger:
         return self.rows[-1] if self.rows else Row(spent=self.settings.already_spent)
 
     def append(self, row: Row, turn: sqlite3.Connection | None = None) -> Row | None:
-        """Store a row and return it, or return None if another row has taken its number."""
+        """Date a row, store it and return it, or return None if another has taken its number."""
+        row = row._replace(date=now())
         # SQLite turns -0.0 into 0.0, which would change the checksum.
         row = Row._make(value + 0.0 if isinstance(value, float) else value for value in row)
         if self.place != MEMORY:
@@ -144,3 +146,7 @@ class Ledger:
             if row.name is not None and row.kind != FAILED:
                 self.named[row.name] = row
             self.rows.append(row)
+
+
+def now() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

@@ -3,5 +3,4 @@
 from ._claim import Claim, remaining_claim
 from ._planner import Advice, choose_method, labels_needed, smallest_gain
 from ._power import wins_needed
-from ._prices import failure_price, rounded_score, verdict_price
-from ._uses import Use
+from ._uses import FIRST_FAILURE, Use

@@ -3,12 +3,12 @@
 import bisect
 import math
 from dataclasses import dataclass
+from typing import Any
 
 from ..._base import one_error_chance, one_number, one_whole, progress_line, true_or_false
 from ...bounds import certified_interval
 from ._power import reaches_power, sign_test_power
-from ._prices import no_failures_price, path_price
-from ._uses import questions_and_yeses
+from ._uses import no_failures_price, path_price, questions_and_yeses
 
 _METHODS = ("fresh slices", "ledger", "one bit each")  # on a tie, the first is recommended
 _RECIPES = {
@@ -213,19 +213,9 @@ def choose_method(
     n = one_whole("n", n, least=1)
     if goal == "verdicts":
         _check_rows(n)
-        figures = {
-            method: smallest_gain(
-                n,
-                questions=questions,
-                yeses=yeses,
-                disagreement=disagreement,
-                method=method,
-                power=power,
-                delta=delta,
-                can_fail=can_fail,
-            )
-            for method in _METHODS
-        }
+        plan: dict[str, Any] = {"questions": questions, "yeses": yeses, "can_fail": can_fail}
+        plan |= {"disagreement": disagreement, "power": power, "delta": delta}
+        figures = {method: smallest_gain(n, method=method, **plan) for method in _METHODS}
         heading = (
             f"Smallest gain found with {100 * power:g}% power, "
             f"if models disagree on {100 * disagreement:g}% of rows:"

@@ -4,10 +4,13 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 
 from ..._base import one_number, one_whole, true_or_false
 from ...leakage import counting_leakage
-from ._prices import path_price, seen_score_price
+
+FIRST_FAILURE = 1 / 8  # the forecast chance that the first question which can fail does
+_FINEST_STEP = 1e-300  # 1 / step stays finite, and already counts more values than there are floats
 
 
 @dataclass(frozen=True)
@@ -142,9 +145,8 @@ class Use:
         hypothesis = (
             f"Each look showed one number, already rounded to a multiple of {100 * step:g}%."
         )
-        return Use(
-            f"{looks:,} scores rounded to {step:g}", hypothesis, looks * seen_score_price(step)
-        )
+        values = math.ceil(round(1 / max(step, _FINEST_STEP), 9)) + 1
+        return Use(f"{looks:,} scores rounded to {step:g}", hypothesis, looks * math.log(values))
 
     @staticmethod
     def other(leakage: float, description: str = "another mechanism") -> "Use":
@@ -188,3 +190,19 @@ def _kept(cap: int, things: str, count: int) -> int:
     if count > cap:
         raise ValueError(f"{count} {things} overran the cap of {cap}, so it was no cap: pass None")
     return cap
+
+
+def path_price(verdicts: int, yeses: int) -> float:
+    """What a holdout charges for so many verdicts with so many yeses, in any order."""
+    return _forecast_price(verdicts, yeses, first=1 / 2)
+
+
+def no_failures_price(fallible: int) -> float:
+    """What it charges for so many questions that could fail, if none does."""
+    return _forecast_price(fallible, 0, first=FIRST_FAILURE)
+
+
+def _forecast_price(trials: int, events: int, first: float) -> float:
+    """Minus the log of the chance that the forecasts (events + first) / (trials + 1) give a run."""
+    log_chance = scipy.special.betaln(events + first, trials - events + 1 - first)
+    return float(scipy.special.betaln(first, 1 - first) - log_chance)
