@@ -6,9 +6,9 @@ from decimal import Decimal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._alignment import in_order_of
-from ._numbers import Floats, as_floats
-from ._underflow import is_stand_in
+from .check import Floats, as_floats
+from .tables import in_order_of
+from .underflow import is_stand_in
 
 WAY_OUT = "use a closed form such as laplace_leakage or counting_leakage, or estimate_leakage"
 _BLOCK_ENTRIES = 2**17  # a megabyte, so that a block stays in cache between two passes

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._numbers import Floats
+from .check import Floats
 
 
 def smallest_safe(

@@ -4,19 +4,7 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from .._base import (
-    FLOOR,
-    Broadcast,
-    Floats,
-    as_channel,
-    as_floats,
-    as_prior,
-    broadcasts_by_label,
-    in_order_of,
-    in_range,
-    plain,
-    whole,
-)
+from .._base import Broadcast, Floats, as_channel, as_prior, check, plain, tables, underflow
 
 
 def event_probability(channel: ArrayLike, prior: ArrayLike, event: ArrayLike) -> float:
@@ -40,8 +28,8 @@ def event_probability(channel: ArrayLike, prior: ArrayLike, event: ArrayLike) ->
     matrix = as_channel(channel)
     weights = as_prior(prior, channel, len(matrix))
     for axis in 0, 1:
-        event = in_order_of("channel", channel, "event", event, (axis, axis))
-    inside = as_floats("event", event)
+        event = tables.in_order_of("channel", channel, "event", event, (axis, axis))
+    inside = check.as_floats("event", event)
     if inside.shape != matrix.shape:
         raise ValueError(f"event has shape {inside.shape}, but the channel has {matrix.shape}")
     if not ((inside == 0) | (inside == 1)).all():
@@ -49,7 +37,7 @@ def event_probability(channel: ArrayLike, prior: ArrayLike, event: ArrayLike) ->
     return min(1.0, float(weights @ np.vecdot(matrix, inside)))
 
 
-@broadcasts_by_label
+@tables.broadcasts_by_label
 def event_bound(leakage: ArrayLike, beta: ArrayLike) -> Broadcast:
     """Bound the chance of an event by e^leakage × beta (Theorem 3.1 of Esposito et al.).
 
@@ -73,12 +61,13 @@ def event_bound(leakage: ArrayLike, beta: ArrayLike) -> Broadcast:
     >>> round(lib.event_bound(np.log(10), 0.01), 6)
     0.1
     """
-    nats, fibre = in_range("leakage", leakage, "[0, inf]"), in_range("beta", beta, "[0, 1]")
+    nats = check.in_range("leakage", leakage, "[0, inf]")
+    fibre = check.in_range("beta", beta, "[0, 1]")
     with np.errstate(divide="ignore", invalid="ignore"):
         return capped(np.where(np.isinf(nats), 0.0, nats + np.log(fibre)))
 
 
-@broadcasts_by_label
+@tables.broadcasts_by_label
 def sibson_bound(information: ArrayLike, beta: ArrayLike, alpha: ArrayLike) -> Broadcast:
     """Bound the chance of an event by (e^information × beta)^(1 - 1/alpha).
 
@@ -106,12 +95,13 @@ def sibson_bound(information: ArrayLike, beta: ArrayLike, alpha: ArrayLike) -> B
     >>> round(lib.sibson_bound(np.log(4), 0.01, alpha=2), 6)
     0.2
     """
-    nats, fibre = in_range("information", information, "[0, inf)"), in_range("beta", beta, "[0, 1]")
-    power = 1 - 1 / in_range("alpha", alpha, "[1, inf]")
+    nats = check.in_range("information", information, "[0, inf)")
+    fibre = check.in_range("beta", beta, "[0, 1]")
+    power = 1 - 1 / check.in_range("alpha", alpha, "[1, inf]")
     return capped(power * nats + scipy.special.xlogy(power, fibre))
 
 
-@broadcasts_by_label
+@tables.broadcasts_by_label
 def privacy_bound(epsilon: ArrayLike, n: ArrayLike, beta: ArrayLike) -> Broadcast:
     """Bound the chance of an event by beta × exp(epsilon √(n ln(1/beta) / 2)).
 
@@ -139,14 +129,14 @@ def privacy_bound(epsilon: ArrayLike, n: ArrayLike, beta: ArrayLike) -> Broadcas
     >>> round(lib.privacy_bound(epsilon=0.01, n=1000, beta=0.001), 6)
     0.0018
     """
-    epsilon, n = in_range("epsilon", epsilon, "[0, inf]"), whole("n", n, least=1)
+    epsilon, n = check.in_range("epsilon", epsilon, "[0, inf]"), check.whole("n", n, least=1)
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        root = np.sqrt(-np.log(in_range("beta", beta, "[0, 1]")))  # √ln(1/beta)
+        root = np.sqrt(-np.log(check.in_range("beta", beta, "[0, 1]")))  # √ln(1/beta)
         exponent = root * (epsilon * np.sqrt(n / 2) - root)  # factored, so that beta = 0 gives 0
     return capped(np.where(np.isinf(epsilon) | np.isnan(exponent), 0.0, exponent))
 
 
 def capped(log_bound: Floats) -> Broadcast:
     """Leave logs without overflowing past 1, or underflowing to a claim of impossibility."""
-    bound = np.maximum(np.exp(np.minimum(0.0, log_bound)), FLOOR)
+    bound = np.maximum(np.exp(np.minimum(0.0, log_bound)), underflow.FLOOR)
     return plain(np.where(log_bound == -np.inf, 0.0, bound))

@@ -12,7 +12,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from .._base import Floats, log_tail
+from .._base import Floats, binomial
 
 _SPACING = 0.2  # in widths of the bump. No pole is nearer than one width, so the error is e^(-10π)
 _NEGLIGIBLE = 1e-12
@@ -39,7 +39,7 @@ def log_chance_not_positive(weights: Floats, counts: Floats) -> float:
     if highest < 0:
         return 0.0
     if len(weights) == 2:
-        return float(log_tail(counts[weights > 0][0], counts.sum() - 1, 1 / (1 + highest)))
+        return float(binomial.log_tail(counts[weights > 0][0], counts.sum() - 1, 1 / (1 + highest)))
     if counts.sum() <= _FEW:
         return _log_race(np.repeat(weights, counts.astype(int)).tolist())
     if counts @ weights >= 0:

@@ -3,24 +3,14 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._base import (
-    Broadcast,
-    Floats,
-    aligned,
-    broadcasts_by_label,
-    error_chance,
-    in_range,
-    log_tail,
-    plain,
-    whole,
-)
+from .._base import Broadcast, Floats, binomial, check, plain, tables
 from ._events import capped
 
 _LN2 = np.log(2)
 _TIE = 1e-14  # rounding error in risk + eta, so that 0.5 + 0.05 counts as exactly 0.55
 
 
-@broadcasts_by_label
+@tables.broadcasts_by_label
 def generalization_bound(leakage: ArrayLike, n: ArrayLike, eta: ArrayLike) -> Broadcast:
     """Bound the chance that sample and true error differ by more than eta (Theorem 3.2).
 
@@ -47,12 +37,12 @@ def generalization_bound(leakage: ArrayLike, n: ArrayLike, eta: ArrayLike) -> Br
     >>> round(lib.generalization_bound(leakage=2, n=1000, eta=0.05), 4)
     0.0996
     """
-    nats, n = in_range("leakage", leakage, "[0, inf)"), whole("n", n, least=1)
-    eta = in_range("eta", eta, "(0, 1)")
+    nats, n = check.in_range("leakage", leakage, "[0, inf)"), check.whole("n", n, least=1)
+    eta = check.in_range("eta", eta, "(0, 1)")
     return capped(_LN2 + nats - 2 * eta**2 * n)
 
 
-@broadcasts_by_label
+@tables.broadcasts_by_label
 def sensitivity_bound(
     leakage: ArrayLike, n: ArrayLike, eta: ArrayLike, sensitivity: ArrayLike
 ) -> Broadcast:
@@ -82,8 +72,9 @@ def sensitivity_bound(
     >>> round(lib.sensitivity_bound(leakage=2, n=1000, eta=50, sensitivity=1), 4)  # a count
     0.0996
     """
-    nats, n = in_range("leakage", leakage, "[0, inf)"), whole("n", n, least=1)
-    eta, c = in_range("eta", eta, "(0, inf)"), in_range("sensitivity", sensitivity, "(0, inf)")
+    nats, n = check.in_range("leakage", leakage, "[0, inf)"), check.whole("n", n, least=1)
+    eta = check.in_range("eta", eta, "(0, inf)")
+    c = check.in_range("sensitivity", sensitivity, "(0, inf)")
     with np.errstate(over="ignore"):
         deviations = np.minimum(eta / np.sqrt(n) / c, 1e150)  # so that the square is finite
     return capped(_LN2 + nats - 2 * deviations**2)
@@ -115,16 +106,18 @@ def binomial_bound(leakage: ArrayLike, n: ArrayLike, eta: ArrayLike, risks: Arra
     >>> round(lib.binomial_bound(leakage=2, n=1000, eta=0.05, risks=[0.1, 0.3, 0.5]), 4)
     0.0103
     """
-    leakage, n, eta = aligned(leakage=leakage, n=n, eta=eta).values()
-    nats, p = in_range("leakage", leakage, "[0, inf)"), in_range("risks", risks, "[0, 1]").ravel()
-    n, eta = whole("n", n, least=1)[..., None], in_range("eta", eta, "(0, 1)")[..., None]
+    leakage, n, eta = tables.aligned(leakage=leakage, n=n, eta=eta).values()
+    nats = check.in_range("leakage", leakage, "[0, inf)")
+    p = check.in_range("risks", risks, "[0, 1]").ravel()
+    n = check.whole("n", n, least=1)[..., None]
+    eta = check.in_range("eta", eta, "(0, 1)")[..., None]
     if p.size == 0:
         raise ValueError("risks is empty: it needs the true error of each hypothesis")
     fibres = np.logaddexp(_log_overshoot(n, p, eta), _log_overshoot(n, 1 - p, eta))
     return capped(nats + fibres.max(axis=-1))
 
 
-@broadcasts_by_label
+@tables.broadcasts_by_label
 def mutual_information_bound(information: ArrayLike, n: ArrayLike, eta: ArrayLike) -> Broadcast:
     """Bound the same chance as `generalization_bound` by mutual information (eq. 27).
 
@@ -150,14 +143,14 @@ def mutual_information_bound(information: ArrayLike, n: ArrayLike, eta: ArrayLik
     >>> round(lib.mutual_information_bound(information=2, n=1000, eta=0.05), 4)
     0.6253
     """
-    nats = in_range("information", information, "[0, inf)")
-    exponent = whole("n", n, least=1) * (2 * in_range("eta", eta, "(0, 1)") ** 2)
+    nats = check.in_range("information", information, "[0, inf)")
+    exponent = check.whole("n", n, least=1) * (2 * check.in_range("eta", eta, "(0, 1)") ** 2)
     if (exponent <= _LN2).any():
         raise ValueError(f"eq. (27) needs 2 n eta² > ln 2, but 2 n eta² is {exponent.min():.6g}")
     return plain(np.minimum(1.0, (nats + _LN2) / (exponent - _LN2)))
 
 
-@broadcasts_by_label
+@tables.broadcasts_by_label
 def sample_size(leakage: ArrayLike, eta: ArrayLike, delta: ArrayLike) -> Broadcast:
     """The fewest rows at which `generalization_bound` is at most delta.
 
@@ -179,12 +172,12 @@ def sample_size(leakage: ArrayLike, eta: ArrayLike, delta: ArrayLike) -> Broadca
     >>> lib.sample_size(leakage=2, eta=0.05, delta=0.05)
     1138
     """
-    nats = in_range("leakage", leakage, "[0, inf)")
-    eta, delta = in_range("eta", eta, "(0, 1)"), error_chance(delta)
+    nats = check.in_range("leakage", leakage, "[0, inf)")
+    eta, delta = check.in_range("eta", eta, "(0, 1)"), check.error_chance(delta)
     return _rows(nats + _LN2 - np.log(delta), eta)
 
 
-@broadcasts_by_label
+@tables.broadcasts_by_label
 def mutual_information_sample_size(
     information: ArrayLike, eta: ArrayLike, delta: ArrayLike
 ) -> Broadcast:
@@ -205,8 +198,8 @@ def mutual_information_sample_size(
     >>> lib.mutual_information_sample_size(information=2, eta=0.05, delta=0.05)
     10912
     """
-    nats = in_range("information", information, "[0, inf)")
-    eta, delta = in_range("eta", eta, "(0, 1)"), error_chance(delta)
+    nats = check.in_range("information", information, "[0, inf)")
+    eta, delta = check.in_range("eta", eta, "(0, 1)"), check.error_chance(delta)
     with np.errstate(over="ignore"):
         return _rows((nats + _LN2) / delta + _LN2, eta)
 
@@ -215,7 +208,7 @@ def _log_overshoot(n: Floats, p: Floats, eta: Floats) -> Floats:
     """ln P(K / n > p + eta) for K ~ Binomial(n, p)."""
     # Where the allowance could swallow a row, or eta itself, a near tie counts as a gap instead.
     tie = np.where((n < 0.01 / _TIE) & (eta > 100 * _TIE), _TIE, -_TIE)
-    return log_tail(np.floor(n * (p + eta + tie)) + 1, n, p)
+    return binomial.log_tail(np.floor(n * (p + eta + tie)) + 1, n, p)
 
 
 def _rows(exponent: Floats, eta: Floats) -> Broadcast:

@@ -3,21 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._base import (
-    FLOOR,
-    Broadcast,
-    Floats,
-    broadcasts_by_label,
-    error_chance,
-    in_range,
-    lower_limit,
-    plain,
-    upper_limit,
-    whole,
-)
+from .._base import Broadcast, Floats, binomial, check, plain, tables, underflow
 
 
-@broadcasts_by_label
+@tables.broadcasts_by_label
 def corrected_level(leakage: ArrayLike, delta: ArrayLike) -> Broadcast:
     """The level, delta × e^-leakage, for a test chosen from the data (Theorem 3.5).
 
@@ -44,9 +33,9 @@ def corrected_level(leakage: ArrayLike, delta: ArrayLike) -> Broadcast:
     >>> round(lib.corrected_level(np.log(10), 0.05), 6)  # Bonferroni's level for ten tests
     0.005
     """
-    nats, delta = in_range("leakage", leakage, "[0, inf)"), error_chance(delta)
+    nats, delta = check.in_range("leakage", leakage, "[0, inf)"), check.error_chance(delta)
     level = delta * np.exp(-nats)
-    if (level < FLOOR).any():
+    if (level < underflow.FLOOR).any():
         raise ValueError(
             f"after {nats.max():g} nats the level is too small for a float, and a p-value that has "
             "underflowed to 0 would pass it: compare ln p with ln(delta) - leakage instead"
@@ -54,7 +43,7 @@ def corrected_level(leakage: ArrayLike, delta: ArrayLike) -> Broadcast:
     return plain(level)
 
 
-@broadcasts_by_label
+@tables.broadcasts_by_label
 def certified_interval(
     successes: ArrayLike, n: ArrayLike, leakage: ArrayLike, delta: ArrayLike = 0.05
 ) -> tuple[Broadcast, Broadcast]:
@@ -90,16 +79,17 @@ def certified_interval(
     [0.8794, 0.9183]
     """
     successes, n = _count_out_of(successes, n)
-    nats, delta = in_range("leakage", leakage, "[0, inf)"), error_chance(delta)
+    nats, delta = check.in_range("leakage", leakage, "[0, inf)"), check.error_chance(delta)
     log_level = np.log(delta) - np.log(2) - nats
-    return plain(lower_limit(successes, n, log_level)), plain(upper_limit(successes, n, log_level))
+    lower = binomial.lower_limit(successes, n, log_level)
+    return plain(lower), plain(binomial.upper_limit(successes, n, log_level))
 
 
 def _count_out_of(successes: ArrayLike, n: ArrayLike) -> tuple[Floats, Floats]:
-    count = in_range("successes", successes, "[0, inf)")
+    count = check.in_range("successes", successes, "[0, inf)")
     if ((count > 0) & (count < 1)).any():
         raise ValueError("successes looks like an accuracy: pass the count, round(accuracy * n)")
-    count, rows = np.broadcast_arrays(whole("successes", count), whole("n", n, least=1))
+    count, rows = np.broadcast_arrays(check.whole("successes", count), check.whole("n", n, least=1))
     over = count > rows
     if over.any():
         raise ValueError(

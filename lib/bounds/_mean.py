@@ -5,15 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._base import (
-    Floats,
-    as_floats,
-    lower_limit,
-    one_error_chance,
-    one_number,
-    score_range,
-    upper_limit,
-)
+from .._base import Floats, binomial, check
 from ._exponential_sum import log_chance_not_positive
 
 _FINITE = "[-1e300, 1e300]"  # so that every difference is finite too
@@ -55,7 +47,7 @@ def log_p_value(values: ArrayLike, bar: float, *, low: float) -> float:
     >>> round(lib.log_p_value(stars, 3.5, low=1), 2)
     -15.22
     """
-    bar, low = one_number("bar", bar, _FINITE), one_number("low", low, _FINITE)
+    bar, low = check.one_number("bar", bar, _FINITE), check.one_number("low", low, _FINITE)
     distinct, counts = _with_phantom(_checked(values, low, 1e300), low)
     return log_chance_not_positive(distinct - bar, counts)
 
@@ -95,13 +87,14 @@ def certified_mean(
     >>> [round(end, 2) for end in lib.certified_mean(stars, leakage=10, low=1, high=5)]
     [3.53, 4.2]
     """
-    low, high = score_range(low, high, _FINITE)
-    nats = one_number("leakage", leakage, "[0, 1e300]")
-    log_level = math.log(one_error_chance(delta)) - math.log(2) - nats
+    low, high = check.score_range(low, high, _FINITE)
+    nats = check.one_number("leakage", leakage, "[0, 1e300]")
+    log_level = math.log(check.one_error_chance(delta)) - math.log(2) - nats
     scores, span = _checked(values, low, high), high - low
     top, n = np.count_nonzero(scores == high), len(scores)
     if top + np.count_nonzero(scores == low) == n:
-        lower, upper = float(lower_limit(top, n, log_level)), float(upper_limit(top, n, log_level))
+        lower = float(binomial.lower_limit(top, n, log_level))
+        upper = float(binomial.upper_limit(top, n, log_level))
     else:
         lower = _lower_end((scores - low) / span, log_level)
         upper = 1 - _lower_end((high - scores) / span, log_level)
@@ -142,7 +135,7 @@ def _with_phantom(values: Floats, low: float) -> tuple[Floats, Floats]:
 
 
 def _checked(values: ArrayLike, low: float, high: float) -> Floats:
-    array = as_floats("values", values)
+    array = check.as_floats("values", values)
     if array.ndim != 1 or not array.size:
         raise ValueError(f"values must have one number for each row, but has shape {array.shape}")
     least, greatest = array.min(), array.max()

@@ -12,14 +12,13 @@ from numpy.typing import ArrayLike
 
 from .._base import (
     WAY_OUT,
-    Axis,
     Floats,
     as_channel,
+    check,
     check_channel_size,
-    in_order_of,
-    marking_losses,
-    one_whole,
     progress_line,
+    tables,
+    underflow,
 )
 
 Answers: TypeAlias = tuple[int, ...]
@@ -52,11 +51,11 @@ def compose_in_sequence(*channels: ArrayLike) -> Floats:
     array([[0.625, 0.375],
            [0.375, 0.625]])
     """
-    later = (
-        in_order_of(f"the columns of channel {n}", before, "the next one's rows", after, (1, 0))
-        for n, (before, after) in enumerate(itertools.pairwise(channels))
-    )
-    matrices = _as_channels([*channels[:1], *later])
+    given = list(channels)
+    for n, (before, after) in enumerate(itertools.pairwise(channels)):
+        columns = f"the columns of channel {n}"
+        given[n + 1] = tables.in_order_of(columns, before, "the next one's rows", after, (1, 0))
+    matrices = _as_channels(given)
     for number, (before, after) in enumerate(itertools.pairwise(matrices)):
         if before.shape[1] != len(after):
             raise ValueError(
@@ -89,7 +88,7 @@ def compose_side_by_side(*channels: ArrayLike) -> Floats:
     array([[0.5625, 0.1875, 0.1875, 0.0625],
            [0.0625, 0.1875, 0.1875, 0.5625]])
     """
-    inputs = Axis()
+    inputs = tables.Axis()
     matrices = _as_channels(inputs.align(f"channel {n}", w, 0) for n, w in enumerate(channels))
     heights = sorted({len(matrix) for matrix in matrices})
     if len(heights) > 1:
@@ -157,7 +156,7 @@ def compose_adaptively(analyst: Callable[[tuple[int, ...]], ArrayLike], rounds: 
     >>> lib.compose_adaptively(search, rounds=2).diagonal()
     array([1., 1., 1., 1.])
     """
-    rounds, inputs = one_whole("rounds", rounds, least=1), Axis()
+    rounds, inputs = check.one_whole("rounds", rounds, least=1), tables.Axis()
     if rounds > _MOST_ROUNDS:
         raise ValueError(f"rounds is {rounds:.12g}, but the limit is {_MOST_ROUNDS:,}: {WAY_OUT}")
 
@@ -182,7 +181,7 @@ def compose_adaptively(analyst: Callable[[tuple[int, ...]], ArrayLike], rounds: 
                 _check_shape(step, answers, (height, width))
                 steps[:, column] = step
                 advance(1)
-            so_far = marking_losses(_branch, so_far, steps)
+            so_far = underflow.marking_losses(_branch, so_far, steps)
     return so_far
 
 
@@ -232,7 +231,7 @@ def _check_calls(calls: int) -> None:
 def _product(multiply: Callable[[Floats, Floats], Floats], matrices: list[Floats]) -> Floats:
     if len(matrices) == 1:
         return matrices[0].copy()  # never hand back the original
-    return reduce(partial(marking_losses, multiply), matrices)
+    return reduce(partial(underflow.marking_losses, multiply), matrices)
 
 
 def _branch(so_far: Floats, steps: Floats) -> Floats:

@@ -14,9 +14,8 @@ from .._base import (
     Floats,
     Outputs,
     as_channel,
-    as_floats,
+    check,
     check_channel_size,
-    listed,
     output_key,
     with_progress,
 )
@@ -101,7 +100,7 @@ def _check_table(rows: int, columns: int) -> None:
 
 def _as_distribution(result: Any, seen: Outputs) -> dict[Hashable, float]:
     if isinstance(result, Mapping):
-        numbers = as_floats("the function's dict", list(result.values()))
+        numbers = check.as_floats("the function's dict", list(result.values()))
         if numbers.ndim != 1 or not numbers.size or np.isnan(numbers).any():
             raise ValueError(f"function must give each output a probability, not {result!r:.40}")
         chances: dict[Hashable, float] = {}
@@ -131,8 +130,9 @@ def _least_length(name: str, items: Iterable[Any]) -> int:
 
 def _numbered(outputs: Iterable[Hashable]) -> dict[Hashable, int]:
     columns: dict[Hashable, int] = {}
-    known = outputs if isinstance(outputs, Sized) else listed("outputs", outputs, _MOST_INPUTS)
-    for y in map(output_key, known):
+    if not isinstance(outputs, Sized):
+        outputs = check.listed("outputs", outputs, _MOST_INPUTS)
+    for y in map(output_key, outputs):
         if y in columns:
             raise ValueError(f"outputs lists {y!r:.40} twice")
         columns[y] = len(columns)

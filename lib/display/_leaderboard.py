@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from .._base import as_floats, in_order_of, labels_of, one_whole
+from .._base import check, tables
 from ..reuse import Leaderboard
 from ._style import colour
 
@@ -42,7 +42,7 @@ def draw_leaderboard(
     """
     if not isinstance(board, Leaderboard):
         raise ValueError(f"board must come from lib.leaderboard, but is a {type(board).__name__}")
-    order = board._best_first()[: one_whole("top", top, least=1)]
+    order = board._best_first()[: check.one_whole("top", top, least=1)]
     if truth is not None:
         marks = _in_column_order(truth, board)[order]
         ax.plot(marks, range(len(order)), "x", color=colour.truth, ms=5, zorder=3)
@@ -66,9 +66,10 @@ def draw_leaderboard(
 
 
 def _in_column_order(truth: Any, board: Leaderboard) -> np.ndarray:
-    shape = as_floats("truth", truth).shape
+    shape = check.as_floats("truth", truth).shape
     if shape != (len(board.names),):
         raise ValueError(f"truth needs {len(board.names)} numbers, but has shape {shape}")
-    if labels_of(truth):
-        truth = in_order_of("the candidates", truth.set_axis(list(board.names)), "truth", truth)
-    return as_floats("truth", truth)
+    if tables.labels_of(truth):
+        by_name = truth.set_axis(list(board.names))
+        truth = tables.in_order_of("the candidates", by_name, "truth", truth)
+    return check.as_floats("truth", truth)

@@ -6,12 +6,12 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from .._base import Broadcast, Floats, broadcasts_by_label, in_range, plain, whole
+from .._base import Broadcast, Floats, check, plain, tables
 
 _QUADRATURE_ERROR = 1e-12  # nats, added so that the integral errs upwards
 
 
-@broadcasts_by_label
+@tables.broadcasts_by_label
 def dp_leakage(epsilon: ArrayLike, n: ArrayLike, letters: ArrayLike | None = None) -> Broadcast:
     """The most that an ε-differentially private algorithm can leak about n records.
 
@@ -39,13 +39,13 @@ def dp_leakage(epsilon: ArrayLike, n: ArrayLike, letters: ArrayLike | None = Non
     >>> lib.dp_leakage(0.1, n=1000), round(lib.dp_leakage(0.1, n=1000, letters=2), 2)
     (100.0, 48.75)
     """
-    epsilon, n = in_range("epsilon", epsilon, "[0, inf]"), whole("n", n, least=1)
+    epsilon, n = check.in_range("epsilon", epsilon, "[0, inf]"), check.whole("n", n, least=1)
     if letters is None:
         return plain(n * epsilon)
-    return plain(n * _softmax_leakage(whole("letters", letters, least=1), epsilon))
+    return plain(n * _softmax_leakage(check.whole("letters", letters, least=1), epsilon))
 
 
-@broadcasts_by_label
+@tables.broadcasts_by_label
 def laplace_leakage(
     width: ArrayLike, scale: ArrayLike, steps: ArrayLike | None = None
 ) -> Broadcast:
@@ -75,11 +75,11 @@ def laplace_leakage(
     span = _span(width, "scale", scale)
     if steps is None:
         return plain(np.log1p(span / 2))
-    steps = whole("steps", steps, least=1)
+    steps = check.whole("steps", steps, least=1)
     return plain(np.log1p(-steps * np.expm1(-span / steps / 2)))
 
 
-@broadcasts_by_label
+@tables.broadcasts_by_label
 def gaussian_leakage(
     width: ArrayLike, sigma: ArrayLike, steps: ArrayLike | None = None
 ) -> Broadcast:
@@ -111,11 +111,11 @@ def gaussian_leakage(
     span = _span(width, "sigma", sigma)
     if steps is None:
         return plain(np.log1p(span / math.sqrt(2 * math.pi)))
-    steps = whole("steps", steps, least=1)
+    steps = check.whole("steps", steps, least=1)
     return plain(np.log1p(steps * scipy.special.erf(span / steps / math.sqrt(8))))
 
 
-@broadcasts_by_label
+@tables.broadcasts_by_label
 def geometric_leakage(n: ArrayLike, epsilon: ArrayLike) -> Broadcast:
     """The leakage of a count plus two-sided geometric noise: ln(1 + n tanh(ε / 2)).
 
@@ -138,10 +138,11 @@ def geometric_leakage(n: ArrayLike, epsilon: ArrayLike) -> Broadcast:
     >>> round(lib.geometric_leakage(1000, epsilon=0.1), 2)  # where dp_leakage allows 100
     3.93
     """
-    return plain(np.log1p(whole("n", n) * np.tanh(in_range("epsilon", epsilon, "[0, inf]") / 2)))
+    n, epsilon = check.whole("n", n), check.in_range("epsilon", epsilon, "[0, inf]")
+    return plain(np.log1p(n * np.tanh(epsilon / 2)))
 
 
-@broadcasts_by_label
+@tables.broadcasts_by_label
 def rounding_leakage(width: ArrayLike, step: ArrayLike, start: ArrayLike = 0) -> Broadcast:
     """The leakage of a bounded statistic rounded to the nearest multiple of a step.
 
@@ -168,13 +169,13 @@ def rounding_leakage(width: ArrayLike, step: ArrayLike, start: ArrayLike = 0) ->
     """
     with np.errstate(over="ignore", invalid="ignore"):
         span = _span(width, "step", step)
-        low = in_range("start", start, "(-inf, inf)") / in_range("step", step, "(0, inf)")
+        low = check.in_range("start", start, "(-inf, inf)") / check.as_floats("step", step)
         reach = 0.5 + 1e-15 * (1 + np.abs(low) + span)  # 0.35 / 0.1 falls just short of a tie
         values = np.floor(low + span + reach) - np.ceil(low - reach) + 1
     return plain(np.log(np.where(np.isinf(low), np.inf, values)))
 
 
-@broadcasts_by_label
+@tables.broadcasts_by_label
 def softmax_leakage(candidates: ArrayLike, width: ArrayLike, scale: ArrayLike) -> Broadcast:
     """The leakage of the exponential mechanism: ln(T / (1 + (T − 1) exp(−width / scale))).
 
@@ -200,11 +201,11 @@ def softmax_leakage(candidates: ArrayLike, width: ArrayLike, scale: ArrayLike) -
     >>> round(lib.softmax_leakage(10, width=1, scale=0.5), 4)
     1.506
     """
-    candidates = whole("candidates", candidates, least=1)
+    candidates = check.whole("candidates", candidates, least=1)
     return plain(_softmax_leakage(candidates, _span(width, "scale", scale)))
 
 
-@broadcasts_by_label
+@tables.broadcasts_by_label
 def noisy_max_leakage(
     candidates: ArrayLike, width: ArrayLike, scale: ArrayLike, noise: str = "laplace"
 ) -> Broadcast:
@@ -238,14 +239,14 @@ def noisy_max_leakage(
     """
     if noise not in ("laplace", "gaussian"):
         raise ValueError(f"noise must be 'laplace' or 'gaussian', but is {noise!r:.40}")
-    candidates, span = whole("candidates", candidates, least=1), _span(width, "scale", scale)
+    candidates, span = check.whole("candidates", candidates, least=1), _span(width, "scale", scale)
     log_win = np.vectorize(_log_chance_to_win, otypes=[float])(candidates, span, noise)
     nats = np.log(candidates) + np.minimum(0.0, log_win + _QUADRATURE_ERROR)
     return plain(np.where(span > 0, np.maximum(0.0, nats), 0.0))
 
 
 def _span(width: ArrayLike, name: str, unit: ArrayLike) -> Floats:
-    return in_range("width", width, "[0, inf)") / in_range(name, unit, "(0, inf)")
+    return check.in_range("width", width, "[0, inf)") / check.in_range(name, unit, "(0, inf)")
 
 
 def _softmax_leakage(options: Floats, lead: Floats) -> Floats:

@@ -6,13 +6,13 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from .._base import Broadcast, Floats, broadcasts_by_label, plain, whole
+from .._base import Broadcast, Floats, check, plain, tables
 
 _ROUND_UP = 1 + 1e-13  # covers the rounding error of a sum of binomial coefficients
 _LARGEST_PEAK = 1e11  # the terms that matter number about 20 times its square root
 
 
-@broadcasts_by_label
+@tables.broadcasts_by_label
 def counting_leakage(questions: ArrayLike, yeses: ArrayLike) -> Broadcast:
     """Bound the leakage of yes/no answers, few of them yes, by ln Σ C(questions, j), j ≤ yeses.
 
@@ -37,10 +37,10 @@ def counting_leakage(questions: ArrayLike, yeses: ArrayLike) -> Broadcast:
     >>> round(lib.counting_leakage(1000, 10), 2)  # against 693.15 with no limit on the yeses
     53.94
     """
-    return plain(_log_transcripts(whole("yeses", yeses), whole("questions", questions)))
+    return plain(_log_transcripts(check.whole("yeses", yeses), check.whole("questions", questions)))
 
 
-@broadcasts_by_label
+@tables.broadcasts_by_label
 def ladder_leakage(questions: ArrayLike, rises: ArrayLike, levels: ArrayLike) -> Broadcast:
     """Bound the leakage of a leaderboard that shows only new records, on a grid of scores.
 
@@ -68,8 +68,8 @@ def ladder_leakage(questions: ArrayLike, rises: ArrayLike, levels: ArrayLike) ->
     >>> round(lib.ladder_leakage(1000, rises=10, levels=100), 2)
     84.41
     """
-    pools = whole("questions", questions), whole("levels", levels, least=1)
-    return plain(_log_transcripts(whole("rises", rises), *pools))
+    pools = check.whole("questions", questions), check.whole("levels", levels, least=1)
+    return plain(_log_transcripts(check.whole("rises", rises), *pools))
 
 
 def threshold_leakage(bins: ArrayLike) -> Broadcast:
@@ -92,10 +92,10 @@ def threshold_leakage(bins: ArrayLike) -> Broadcast:
     >>> round(lib.threshold_leakage(16), 4)  # ln 17
     2.8332
     """
-    return plain(np.log1p(whole("bins", bins, least=1)))
+    return plain(np.log1p(check.whole("bins", bins, least=1)))
 
 
-@broadcasts_by_label
+@tables.broadcasts_by_label
 def stump_leakage(features: ArrayLike, bins: ArrayLike) -> Broadcast:
     """Bound the leakage of a learner that picks a stump, by ln(2 features (bins − 1) + 2).
 
@@ -119,7 +119,7 @@ def stump_leakage(features: ArrayLike, bins: ArrayLike) -> Broadcast:
     >>> round(lib.stump_leakage(features=30, bins=16), 4)  # ln 902
     6.8046
     """
-    cuts = whole("features", features, least=1) * (whole("bins", bins, least=1) - 1)
+    cuts = check.whole("features", features, least=1) * (check.whole("bins", bins, least=1) - 1)
     return plain(np.log(2 * cuts + 2))
 
 

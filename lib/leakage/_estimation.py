@@ -8,18 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .._base import (
-    Outputs,
-    confidence_text,
-    generator,
-    listed,
-    lower_limit,
-    one_error_chance,
-    one_whole,
-    progress_line,
-    rounded,
-    unshared,
-)
+from .._base import Outputs, binomial, check, confidence_text, progress_line, rounded, unshared
 
 _MOST_INPUTS = 2**20  # all are held in memory, each with a tally of its own
 _MOST_RUNS = 10**10  # over all the inputs: many hours
@@ -132,12 +121,12 @@ def estimate_leakage(
     >>> print(0.3 < found.lower < np.log(1.5) < found.upper < 0.5)
     True
     """
-    runs, delta = one_whole("runs", runs, least=2), one_error_chance(delta)
+    runs, delta = check.one_whole("runs", runs, least=2), check.one_error_chance(delta)
     if not callable(mechanism):
         raise ValueError(
             "mechanism must be a function of (x, rng): for a matrix, use maximal_leakage"
         )
-    secrets = listed("inputs", inputs, _MOST_INPUTS) if np.iterable(inputs) else []
+    secrets = check.listed("inputs", inputs, _MOST_INPUTS) if np.iterable(inputs) else []
     k, training = len(secrets), runs // 2
     if k < 2:
         raise ValueError("inputs must list two or more inputs for the mechanism to tell apart")
@@ -147,7 +136,7 @@ def estimate_leakage(
         )
     # Drawing the inputs, not taking each equally often, makes the hits exactly binomial.
     trials = k * (runs - training)
-    tests = generator(rng).multinomial(trials, np.full(k, 1 / k)).tolist()
+    tests = check.generator(rng).multinomial(trials, np.full(k, 1 / k)).tolist()
     total, outputs = sum(max(runs, training + tested) for tested in tests), Outputs()
 
     def run(x: Any) -> Hashable:
@@ -169,7 +158,7 @@ def estimate_leakage(
     best, log_level = _likeliest_inputs(counts), math.log(delta) - math.log(2)
     plug_in = sum(counts[row][y] for y, row in best.items()) / runs
     upper = min(k, plug_in + math.sqrt(-k * log_level / (2 * runs)))
-    lower = min(upper, max(1.0, k * float(lower_limit(hits, trials, log_level))))
+    lower = min(upper, max(1.0, k * float(binomial.lower_limit(hits, trials, log_level))))
     return LeakageEstimate(
         math.log(lower), math.log(upper), math.log(plug_in), delta, k, runs, len(best)
     )

@@ -7,17 +7,15 @@ import scipy
 from numpy.typing import ArrayLike, NDArray
 
 from .._base import (
-    LOST,
     Floats,
     as_channel,
     as_distribution,
     as_prior,
     channel_and_envelope,
-    in_order_of,
-    is_stand_in,
-    largest_log_ratio,
-    one_number,
+    check,
     row_blocks,
+    tables,
+    underflow,
 )
 
 _NEAR_ONE = 1e-3  # closer to order 1 than this, Sibson's formula loses digits to 0/0
@@ -106,7 +104,7 @@ def pointwise_leakage(channel: ArrayLike, prior: ArrayLike) -> Floats:
     array([0.069 , 0.9163])
     """
     matrix, weights = _possible_inputs(channel, prior)
-    return _pointwise(matrix, weights, unknown=is_stand_in(matrix))
+    return _pointwise(matrix, weights, unknown=underflow.is_stand_in(matrix))
 
 
 def mutual_information(channel: ArrayLike, prior: ArrayLike) -> float:
@@ -163,7 +161,7 @@ def sibson_information(channel: ArrayLike, prior: ArrayLike, alpha: float) -> fl
     >>> [round(lib.sibson_information(survey, [0.5, 0.5], a), 4) for a in (1, 2, float("inf"))]
     [0.1308, 0.2231, 0.4055]
     """
-    alpha = max(one_number("alpha", alpha, "(0, inf]"), 1e-300)  # so that 1 / alpha is finite
+    alpha = max(check.one_number("alpha", alpha, "(0, inf]"), 1e-300)  # so that 1 / alpha is finite
     if alpha == 1:
         return mutual_information(channel, prior)
     if alpha == np.inf:
@@ -203,10 +201,10 @@ def max_information(channel: ArrayLike, prior: ArrayLike, beta: float = 0) -> fl
     >>> round(lib.max_information([[1, 0], [0, 1]], [0.98, 0.02], beta=0.01), 4)  # ln 25
     3.2189
     """
-    beta = one_number("beta", beta, "[0, 1)")
+    beta = check.one_number("beta", beta, "[0, 1)")
     matrix, weights = _possible_inputs(channel, prior)
     if beta == 0:
-        return float(_pointwise(matrix, weights, unknown=matrix == LOST).max())
+        return float(_pointwise(matrix, weights, unknown=matrix == underflow.LOST).max())
     joint = weights[:, None] * matrix
     x, y = np.nonzero(joint)
     log_product = np.log(weights[x]) + np.log(joint.sum(axis=0)[y])
@@ -237,13 +235,13 @@ def max_divergence(p: ArrayLike, q: ArrayLike, delta: float = 0) -> float:
     >>> round(lib.max_divergence([0.75, 0.25], [0.25, 0.75], delta=0.25), 4)  # ln 2
     0.6931
     """
-    p, q = as_distribution("p", p), as_distribution("q", in_order_of("p", p, "q", q))
+    p, q = as_distribution("p", p), as_distribution("q", tables.in_order_of("p", p, "q", q))
     if len(p) != len(q):
         raise ValueError(f"p has {len(p)} outcomes and q has {len(q)}, but they must match")
-    delta = one_number("delta", delta, "[0, 1)")
+    delta = check.one_number("delta", delta, "[0, 1)")
     if delta == 0:
-        return largest_log_ratio(p, q)
-    q = np.where(is_stand_in(q), 0.0, q)
+        return underflow.largest_log_ratio(p, q)
+    q = np.where(underflow.is_stand_in(q), 0.0, q)
     unmatched = math.fsum(p[q == 0])
     if unmatched > delta * (1 + 1e-15):  # 0.1 + 0.2 must not count as more than 0.3
         return math.inf

@@ -12,17 +12,13 @@ import scipy
 
 from .._base import (
     Floats,
+    binomial,
+    check,
     confidence_text,
-    generator,
-    lower_limit,
-    one_error_chance,
-    one_number,
-    one_whole,
     output_key,
     progress_line,
     rounded,
     unshared,
-    upper_limit,
 )
 from ._events import Among, Beyond, numbers, size
 
@@ -147,8 +143,9 @@ def audit_epsilon(
     """
     if not callable(mechanism):
         raise ValueError("mechanism must be a function of (x, rng): for a matrix, use dp_epsilon")
-    runs, rng = one_whole("runs", runs, least=2), generator(rng)
-    dp_delta, delta = one_number("dp_delta", dp_delta, "[0, 1)"), one_error_chance(delta)
+    runs, rng = check.one_whole("runs", runs, least=2), check.generator(rng)
+    dp_delta = check.one_number("dp_delta", dp_delta, "[0, 1)")
+    delta = check.one_error_chance(delta)
     if runs > _MOST_ENTRIES:
         raise ValueError(f"runs is {runs:.12g}, above the limit of {_MOST_ENTRIES:,}")
     counted, log_level = runs - runs // 2, math.log(delta) - math.log(2)
@@ -171,8 +168,8 @@ def audit_epsilon(
             hits[0] += run(first) in event
             hits[1] += run(second) in event
 
-    at_least = float(lower_limit(hits[likelier], counted, log_level))
-    at_most = float(upper_limit(hits[1 - likelier], counted, log_level))
+    at_least = float(binomial.lower_limit(hits[likelier], counted, log_level))
+    at_most = float(binomial.upper_limit(hits[1 - likelier], counted, log_level))
     lower = math.log(max(1.0, (at_least - dp_delta) / at_most))
     return EpsilonAudit(lower, event, (hits[0], hits[1]), counted, dp_delta, delta)
 

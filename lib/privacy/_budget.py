@@ -4,7 +4,7 @@ import os
 from fractions import Fraction
 from typing import Any, Self
 
-from .._base import fork_safe_lock, one_number
+from .._base import check, fork_safe_lock
 
 _ROUNDING = Fraction(1, 2**53)  # the relative error of one operation on floats
 _LOCK = fork_safe_lock()  # shared, so that a budget can still be pickled
@@ -99,6 +99,6 @@ def _affordable(cost: Fraction, left: Fraction, total: Fraction) -> bool:
 
 def _exactly(epsilon: float, delta: float) -> dict[str, Fraction]:
     return {
-        "epsilon": Fraction(one_number("epsilon", epsilon, "[0, inf)")),
-        "delta": Fraction(one_number("delta", delta, "[0, 1)")),
+        "epsilon": Fraction(check.one_number("epsilon", epsilon, "[0, inf)")),
+        "delta": Fraction(check.one_number("delta", delta, "[0, 1)")),
     }

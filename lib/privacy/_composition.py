@@ -6,21 +6,12 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from .._base import (
-    Broadcast,
-    Floats,
-    broadcasts_by_label,
-    in_range,
-    log_pmf,
-    plain,
-    smallest_safe,
-    whole,
-)
+from .._base import Broadcast, Floats, binomial, check, plain, smallest_safe, tables
 
 _MOST_STEPS = 1e9  # beyond this, binomial probabilities keep too few digits
 
 
-@broadcasts_by_label
+@tables.broadcasts_by_label
 def advanced_composition(epsilon: ArrayLike, k: ArrayLike, delta: ArrayLike) -> Broadcast:
     """The advanced composition bound, ε√(2k ln(1/δ)) + kε(e^ε − 1).
 
@@ -49,7 +40,7 @@ def advanced_composition(epsilon: ArrayLike, k: ArrayLike, delta: ArrayLike) -> 
         )
 
 
-@broadcasts_by_label
+@tables.broadcasts_by_label
 def renyi_composition(epsilon: ArrayLike, k: ArrayLike, delta: ArrayLike) -> Broadcast:
     """The bound from adding Rényi divergences, ε√(2k ln(1/δ)) + kε²/2.
 
@@ -79,7 +70,7 @@ def renyi_composition(epsilon: ArrayLike, k: ArrayLike, delta: ArrayLike) -> Bro
         return plain(epsilon * np.sqrt(k) * np.sqrt(-2 * np.log(delta)) + k * epsilon**2 / 2)
 
 
-@broadcasts_by_label
+@tables.broadcasts_by_label
 def optimal_composition(epsilon: ArrayLike, k: ArrayLike, delta: ArrayLike) -> Broadcast:
     """The smallest total ε that holds for every sequence of k steps, each ε-DP.
 
@@ -133,12 +124,12 @@ def _lies_and_weights(k: float, chance: float, delta: float) -> tuple[Floats, Fl
     lies = np.arange(max(0, math.floor(k * chance - reach)), min(k, k * chance + reach) + 1)
     lies = lies[lies <= k].astype(float)
     rounding = 1e-12 + 2e-15 * math.lgamma(k + 2)
-    return lies, np.exp(log_pmf(lies, k, chance) - math.log(delta) + rounding)
+    return lies, np.exp(binomial.log_pmf(lies, k, chance) - math.log(delta) + rounding)
 
 
 def _checked(
     epsilon: ArrayLike, k: ArrayLike, delta: ArrayLike, deltas: str
 ) -> tuple[Floats, Floats, Floats]:
-    epsilon, k = in_range("epsilon", epsilon, "[0, inf]"), whole("k", k)
+    epsilon, k = check.in_range("epsilon", epsilon, "[0, inf]"), check.whole("k", k)
     # No steps cost nothing, even at an infinite ε.
-    return np.where(k == 0, 0.0, epsilon), k, in_range("delta", delta, deltas)
+    return np.where(k == 0, 0.0, epsilon), k, check.in_range("delta", delta, deltas)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import scipy
 
-from .._base import one_number, one_whole, progress_line, smallest_safe
+from .._base import check, progress_line, smallest_safe
 from ._gaussian import gaussian_epsilon
 
 _MOST_POINTS = 2e6  # in the composed distribution of the loss: a few hundred megabytes
@@ -47,9 +47,9 @@ def dpsgd_epsilon(sample_rate: float, noise_multiplier: float, steps: int, delta
     >>> round(lib.dpsgd_epsilon(256 / 60_000, noise_multiplier=1.1, steps=14_063, delta=1e-5), 2)
     2.38
     """
-    rate = one_number("sample_rate", sample_rate, "[0, 1]")
-    noise = one_number("noise_multiplier", noise_multiplier, "[0, inf]")
-    steps, delta = one_whole("steps", steps), one_number("delta", delta, "[0, 1)")
+    rate = check.one_number("sample_rate", sample_rate, "[0, 1]")
+    noise = check.one_number("noise_multiplier", noise_multiplier, "[0, inf]")
+    steps, delta = check.one_whole("steps", steps), check.one_number("delta", delta, "[0, 1)")
     if rate == 0 or steps == 0:
         return 0.0
     unsampled = float(gaussian_epsilon(noise, delta, sensitivity=math.sqrt(steps)))

@@ -6,13 +6,13 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from .._base import FLOOR, Broadcast, Floats, broadcasts_by_label, in_range, plain, smallest_safe
+from .._base import Broadcast, Floats, check, plain, smallest_safe, tables, underflow
 
 _MARGIN = 1e-11  # relative, and about ten times the rounding error of δ
 _SMALL_SHIFT = 4e-3  # below this a series is more accurate than a difference
 
 
-@broadcasts_by_label
+@tables.broadcasts_by_label
 def gaussian_delta(sigma: ArrayLike, epsilon: ArrayLike, sensitivity: ArrayLike = 1) -> Broadcast:
     """The smallest δ for which Gaussian noise is (ε, δ)-differentially private.
 
@@ -39,13 +39,14 @@ def gaussian_delta(sigma: ArrayLike, epsilon: ArrayLike, sensitivity: ArrayLike 
     >>> round(lib.gaussian_delta(1, epsilon=1), 4)
     0.1269
     """
-    sigma, epsilon = in_range("sigma", sigma, "[0, inf]"), in_range("epsilon", epsilon, "[0, inf]")
-    sensitivity = in_range("sensitivity", sensitivity, "[0, inf)")
-    delta = np.maximum(np.exp(_log_delta(sigma, epsilon, sensitivity)), FLOOR)
+    sigma = check.in_range("sigma", sigma, "[0, inf]")
+    epsilon = check.in_range("epsilon", epsilon, "[0, inf]")
+    sensitivity = check.in_range("sensitivity", sensitivity, "[0, inf)")
+    delta = np.maximum(np.exp(_log_delta(sigma, epsilon, sensitivity)), underflow.FLOOR)
     return plain(np.where((sensitivity == 0) | np.isinf(sigma) | np.isinf(epsilon), 0.0, delta))
 
 
-@broadcasts_by_label
+@tables.broadcasts_by_label
 def gaussian_sigma(epsilon: ArrayLike, delta: ArrayLike, sensitivity: ArrayLike = 1) -> Broadcast:
     """The least Gaussian noise that is (ε, δ)-differentially private.
 
@@ -69,8 +70,9 @@ def gaussian_sigma(epsilon: ArrayLike, delta: ArrayLike, sensitivity: ArrayLike 
     >>> lib.gaussian_sigma([1, 10], delta=1e-5).round(4)
     array([3.7306, 0.4999])
     """
-    epsilon, delta = in_range("epsilon", epsilon, "[0, inf]"), in_range("delta", delta, "[0, 1)")
-    sensitivity = in_range("sensitivity", sensitivity, "[0, inf)")
+    epsilon = check.in_range("epsilon", epsilon, "[0, inf]")
+    delta = check.in_range("delta", delta, "[0, 1)")
+    sensitivity = check.in_range("sensitivity", sensitivity, "[0, inf)")
     shape = np.broadcast(epsilon, delta, sensitivity).shape
     with np.errstate(divide="ignore", over="ignore"):
         target = np.log(delta)
@@ -79,7 +81,7 @@ def gaussian_sigma(epsilon: ArrayLike, delta: ArrayLike, sensitivity: ArrayLike 
         return plain(np.where((sensitivity == 0) | np.isinf(epsilon), 0.0, sigma * (1 + _MARGIN)))
 
 
-@broadcasts_by_label
+@tables.broadcasts_by_label
 def gaussian_epsilon(sigma: ArrayLike, delta: ArrayLike, sensitivity: ArrayLike = 1) -> Broadcast:
     """The smallest ε for which Gaussian noise is (ε, δ)-differentially private.
 
@@ -103,8 +105,9 @@ def gaussian_epsilon(sigma: ArrayLike, delta: ArrayLike, sensitivity: ArrayLike 
     >>> round(lib.gaussian_epsilon(100, delta=1e-5), 7)
     0.0272194
     """
-    sigma, delta = in_range("sigma", sigma, "[0, inf]"), in_range("delta", delta, "[0, 1)")
-    sensitivity = in_range("sensitivity", sensitivity, "[0, inf)")
+    sigma = check.in_range("sigma", sigma, "[0, inf]")
+    delta = check.in_range("delta", delta, "[0, 1)")
+    sensitivity = check.in_range("sensitivity", sensitivity, "[0, inf)")
     shape = np.broadcast(sigma, delta, sensitivity).shape
     with np.errstate(divide="ignore"):
         target = np.log(delta)
@@ -112,7 +115,7 @@ def gaussian_epsilon(sigma: ArrayLike, delta: ArrayLike, sensitivity: ArrayLike 
     return plain(np.where((sensitivity == 0) | np.isinf(sigma), 0.0, epsilon))
 
 
-@broadcasts_by_label
+@tables.broadcasts_by_label
 def classical_gaussian_sigma(
     epsilon: ArrayLike, delta: ArrayLike, sensitivity: ArrayLike = 1
 ) -> Broadcast:
@@ -139,8 +142,9 @@ def classical_gaussian_sigma(
     >>> round(lib.classical_gaussian_sigma(0.5, 1e-5), 2), round(lib.gaussian_sigma(0.5, 1e-5), 2)
     (9.69, 7.03)
     """
-    epsilon, delta = in_range("epsilon", epsilon, "(0, inf]"), in_range("delta", delta, "(0, 1)")
-    sensitivity = in_range("sensitivity", sensitivity, "[0, inf)")
+    epsilon = check.in_range("epsilon", epsilon, "(0, inf]")
+    delta = check.in_range("delta", delta, "(0, 1)")
+    sensitivity = check.in_range("sensitivity", sensitivity, "[0, inf)")
     if (epsilon >= 1).any():
         raise ValueError(
             f"the classical formula is proved only for epsilon < 1, not {epsilon.max():.12g}: "

@@ -5,17 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._base import (
-    FLOOR,
-    Broadcast,
-    Floats,
-    check_channel_size,
-    generator,
-    one_number,
-    one_whole,
-    plain,
-    whole,
-)
+from .._base import Broadcast, Floats, check, check_channel_size, plain, underflow
 
 _MOST_ENTRIES = 2**27  # a gigabyte: twice what composing allows, which needs working copies
 
@@ -43,8 +33,8 @@ def randomized_response_channel(epsilon: float, letters: int = 2) -> Floats:
     array([[0.75, 0.25],
            [0.25, 0.75]])
     """
-    letters = one_whole("letters", letters, least=2)
-    epsilon = one_number("epsilon", epsilon, "[0, inf]")
+    letters = check.one_whole("letters", letters, least=2)
+    epsilon = check.one_number("epsilon", epsilon, "[0, inf]")
     lie = _without_underflow(math.exp(-epsilon), epsilon)
     check_channel_size(letters, letters, _MOST_ENTRIES)
     total = 1 + (letters - 1) * lie
@@ -80,13 +70,13 @@ def randomized_response(
     >>> print(reports.mean().round(2))
     0.75
     """
-    letters = one_whole("letters", letters, least=2)
-    epsilon = one_number("epsilon", epsilon, "[0, inf]")
+    letters = check.one_whole("letters", letters, least=2)
+    epsilon = check.one_number("epsilon", epsilon, "[0, inf]")
     lie = _without_underflow(math.exp(-epsilon), epsilon)
-    truth = whole("answers", answers)
+    truth = check.whole("answers", answers)
     if (truth >= letters).any():
         raise ValueError(f"answers must be below letters={letters}, but one is {truth.max():.0f}")
-    at_random = generator(rng).random(truth.shape) < letters * lie / (1 + (letters - 1) * lie)
+    at_random = check.generator(rng).random(truth.shape) < letters * lie / (1 + (letters - 1) * lie)
     return plain(np.where(at_random, rng.integers(letters, size=truth.shape), truth.astype(int)))
 
 
@@ -117,8 +107,8 @@ def geometric_channel(epsilon: float, n: int) -> Floats:
            [2., 2., 2.],
            [1., 1., 4.]])
     """
-    epsilon = one_number("epsilon", epsilon, "[0, inf]")
-    size = one_whole("n", n, least=1) + 1
+    epsilon = check.one_number("epsilon", epsilon, "[0, inf]")
+    size = check.one_whole("n", n, least=1) + 1
     check_channel_size(size, size, _MOST_ENTRIES)
     decay = math.exp(-epsilon)
     peaks = np.full(size, math.tanh(epsilon / 2))
@@ -133,4 +123,4 @@ def geometric_channel(epsilon: float, n: int) -> Floats:
 
 def _without_underflow(chances: ArrayLike, epsilon: float) -> Floats:
     """Stop underflow, which would make ε infinite even between adjacent counts."""
-    return np.asarray(np.maximum(chances, FLOOR if epsilon < math.inf else 0.0))
+    return np.asarray(np.maximum(chances, underflow.FLOOR if epsilon < math.inf else 0.0))

@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._base import Broadcast, as_array, as_key, generator, in_range, labels_of, one_number, plain
+from .._base import Broadcast, as_key, check, plain, tables
 from ._gaussian import gaussian_sigma
 from ._sampling import Integers, discrete_gaussian, discrete_laplace
 
@@ -56,9 +56,9 @@ def laplace_mechanism(
     >>> print(np.abs(noisy).mean().round(1))
     2.0
     """
-    values, rng = _exact_values(value), generator(rng)
-    sensitivity = one_number("sensitivity", sensitivity, "[0, inf)")
-    epsilon = one_number("epsilon", epsilon, "(0, inf]")
+    values, rng = _exact_values(value), check.generator(rng)
+    sensitivity = check.one_number("sensitivity", sensitivity, "[0, inf)")
+    epsilon = check.one_number("epsilon", epsilon, "(0, inf]")
     if sensitivity == 0 or epsilon == math.inf:
         return _without_noise(values)
     _check_finite(sensitivity / epsilon)
@@ -101,10 +101,10 @@ def gaussian_mechanism(
     >>> print(noisy.std().round(1))
     2.0
     """
-    values, rng = _exact_values(value), generator(rng)
-    sensitivity = one_number("sensitivity", sensitivity, "[0, inf)")
-    epsilon = one_number("epsilon", epsilon, "[0, inf]")
-    delta = one_number("delta", delta, "(0, 1)")
+    values, rng = _exact_values(value), check.generator(rng)
+    sensitivity = check.one_number("sensitivity", sensitivity, "[0, inf)")
+    epsilon = check.one_number("epsilon", epsilon, "[0, inf]")
+    delta = check.one_number("delta", delta, "(0, 1)")
     if sensitivity == 0 or epsilon == math.inf:
         return _without_noise(values)
     multiplier = gaussian_sigma(epsilon, delta)
@@ -147,14 +147,14 @@ def _add_steps(values: np.ndarray, noise: Integers, step: Fraction) -> Broadcast
 
 def _exact_values(value: ArrayLike) -> np.ndarray:
     """Floats, if they are of moderate size and lose nothing. Otherwise fractions."""
-    array = as_array("value", value)
+    array = tables.as_array("value", value)
     if array.dtype.kind != "O" and array.dtype.itemsize <= 8:
-        floats = in_range("value", array, "(-inf, inf)")
+        floats = check.in_range("value", array, "(-inf, inf)")
         if np.abs(floats).max(initial=0) < _EXACT_INTEGERS:
             return floats
     # A table or a list that mixes integers with floats was rounded by the first reading.
-    objects = value.astype(object) if labels_of(value) else value  # type: ignore[union-attr]
-    array = as_array("value", objects, object)
+    objects = value.astype(object) if tables.labels_of(value) else value  # type: ignore[union-attr]
+    array = tables.as_array("value", objects, object)
     try:
         fractions = [Fraction(*as_key(entry).as_integer_ratio()) for entry in array.flat]
     except (AttributeError, OverflowError, ValueError):

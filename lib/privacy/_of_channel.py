@@ -11,15 +11,10 @@ from .._base import (
     Broadcast,
     Floats,
     as_channel,
-    as_floats,
-    in_range,
-    is_stand_in,
-    largest_log_ratio,
-    listed,
-    one_whole,
+    check,
     plain,
     progress_line,
-    whole,
+    underflow,
     with_progress,
 )
 
@@ -55,7 +50,7 @@ def dp_epsilon(channel: ArrayLike, neighbours: Iterable[tuple[int, int]] | None 
     epsilon = 0.0
     for group in with_progress(groups, "pairs"):
         rows = matrix[group]
-        epsilon = max(epsilon, largest_log_ratio(rows.max(axis=0), rows.min(axis=0)))
+        epsilon = max(epsilon, underflow.largest_log_ratio(rows.max(axis=0), rows.min(axis=0)))
     return epsilon
 
 
@@ -88,9 +83,9 @@ def dp_delta(
     >>> lib.dp_delta([[0.75, 0.25], [0.25, 0.75]], [0, 1, 2]).round(4)
     array([0.5   , 0.0704, 0.    ])
     """
-    matrix, epsilon = as_channel(channel), in_range("epsilon", epsilon, "[0, inf]")
+    matrix, epsilon = as_channel(channel), check.in_range("epsilon", epsilon, "[0, inf]")
     adjacent = _neighbours_by_row(neighbours, matrix)
-    unknown, delta = is_stand_in(matrix), np.zeros(epsilon.shape)
+    unknown, delta = underflow.is_stand_in(matrix), np.zeros(epsilon.shape)
     with progress_line(epsilon.size * len(adjacent), "rows") as advance:
         for place, value in np.ndenumerate(epsilon):
             allowed = _times_exp(matrix, value)
@@ -126,7 +121,7 @@ def replace_one_neighbours(n: int, letters: int = 2) -> list[tuple[int, int]]:
     >>> lib.replace_one_neighbours(2)  # the rows are 00, 01, 10 and 11
     [(0, 1), (0, 2), (1, 3), (2, 3)]
     """
-    n, letters = one_whole("n", n, least=1), one_whole("letters", letters, least=2)
+    n, letters = check.one_whole("n", n, least=1), check.one_whole("letters", letters, least=2)
     if n * math.log(letters) + math.log(n * (letters - 1) / 2) > math.log(_MOST_PAIRS):
         raise ValueError(f"n={n} and letters={letters} give over {_MOST_PAIRS:,} pairs: too many")
     places = [letters**record for record in range(n)]
@@ -159,11 +154,11 @@ def _neighbours_by_row(
 
 
 def _as_pairs(neighbours: Iterable[tuple[int, int]], matrix: Floats) -> NDArray[np.intp]:
-    given = listed("neighbours", neighbours, _MOST_PAIRS) if np.iterable(neighbours) else []
-    pairs = as_floats("neighbours", given)
+    given = check.listed("neighbours", neighbours, _MOST_PAIRS) if np.iterable(neighbours) else []
+    pairs = check.as_floats("neighbours", given)
     if pairs.ndim != 2 or pairs.shape[1] != 2:
         raise ValueError("neighbours must list one or more pairs of row numbers, like [(0, 1)]")
-    if whole("a row number in neighbours", pairs).max() >= len(matrix):
+    if check.whole("a row number in neighbours", pairs).max() >= len(matrix):
         raise ValueError(
             f"neighbours names row {pairs.max():.0f}, but the last row is {len(matrix) - 1}"
         )

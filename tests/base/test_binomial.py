@@ -4,7 +4,7 @@ import mpmath
 import numpy as np
 import pytest
 
-from lib._base import log_tail, lower_limit, upper_limit
+from lib._base.binomial import log_tail, lower_limit, upper_limit
 
 
 def exact_log_tail(k, n, p):

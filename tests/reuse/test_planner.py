@@ -318,8 +318,10 @@ def test_the_searchs_shortcuts_agree_with_the_exact_power(gain, disagreement, lo
 
 @pytest.mark.parametrize("questions", [10, 10_000, 50_000, 99_000, 10**6])
 def test_more_questions_do_not_mean_more_work(questions, monkeypatch):
-    calls, tail = [], _power.log_tail
-    monkeypatch.setattr(_power, "log_tail", lambda *case: calls.append(case) or tail(*case))
+    calls, tail = [], _power.binomial.log_tail
+    monkeypatch.setattr(
+        _power.binomial, "log_tail", lambda *case: calls.append(case) or tail(*case)
+    )
     lib.smallest_gain(10**6, **PLAN | {"questions": questions, "method": "one bit each"})
     assert 2 <= len(calls) <= 6
 

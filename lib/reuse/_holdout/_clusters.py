@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..._base import one_whole, true_or_false
+from ..._base import check
 from ._columns import Codes, Column, distinct_values, is_missing, look_up
 
 _LARGEST_POOL = 10**9
@@ -34,10 +34,10 @@ class Reading(NamedTuple):
 def checked_reading(clusters: Any, pool_up_to: int | None, per_cluster: bool) -> Reading:
     if isinstance(pool_up_to, bool | np.bool_):
         raise ValueError("pool_up_to is the most rows that one cluster may count as, such as 50")
-    most = None if pool_up_to is None else one_whole("pool_up_to", pool_up_to, least=1)
+    most = None if pool_up_to is None else check.one_whole("pool_up_to", pool_up_to, least=1)
     if most and most > _LARGEST_POOL:
         raise ValueError(f"pool_up_to is {most:.12g}, but the limit is {_LARGEST_POOL:,}")
-    reading = Reading(most, true_or_false("per_cluster", per_cluster))
+    reading = Reading(most, check.true_or_false("per_cluster", per_cluster))
     if reading.pool_up_to and reading.per_cluster:
         raise ValueError("pool_up_to and per_cluster=True are different claims: pass only one")
     if reading.chosen and clusters is None:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._base import as_array, as_key, is_array, is_container
+from ..._base import as_key, tables
 
 Column: TypeAlias = NDArray[Any]
 Codes: TypeAlias = NDArray[np.intp]
@@ -33,9 +33,9 @@ def read_column(name: str, values: Any, *, wide: bool = False) -> Column:
         raise ValueError(f"{name} is a model: pass its predictions, as in model.predict(X_test)")
     if isinstance(values, Mapping):
         raise ValueError(f"{name} is a dict: list the keys in ids=, and rows are matched by them")
-    typed = is_array(type(values))
+    typed = tables.is_array(type(values))
     # Left to guess the type of a list, numpy would turn [1, "a"] into ["1", "a"].
-    column = as_array(name, values, None if typed else object)
+    column = tables.as_array(name, values, None if typed else object)
     names_rows = name in ("ids", "clusters", "groups")
     if wide and column.ndim > 1 and (names_rows or not typed or column.shape[1] != 1):
         return np.fromiter(map(as_key, column.tolist()), object, len(column))
@@ -50,7 +50,7 @@ def read_column(name: str, values: Any, *, wide: bool = False) -> Column:
             f"{name} must have one value for each row, but has shape {column.shape}: {advice}"
         )
     # A container may hide a tensor, which hashes by identity.
-    if column.dtype == object and any(map(is_container, set(map(type, column)))):
+    if column.dtype == object and any(map(tables.is_container, set(map(type, column)))):
         return np.fromiter(map(as_key, column), object, len(column))
     return column
 

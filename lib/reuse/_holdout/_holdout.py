@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from ..._base import generator, one_error_chance, one_number, true_or_false
+from ..._base import check
 from .._ledger import CERTIFYING, CLOSING, FAILED, LOCK, MEMORY, Row
 from .._planning import Use
 from . import _answers, _fingerprints, _scoring
@@ -161,16 +161,17 @@ class Holdout:
         rng: np.random.Generator | None = None,
     ) -> None:
         if delta is not None:
-            delta = one_error_chance(delta)
+            delta = check.one_error_chance(delta)
         if isinstance(already_spent, Use):
             raise ValueError("already_spent is in nats: pass the price, as in use.price(n)")
         if already_spent is not None:
-            already_spent = one_number("already_spent", already_spent, "[0, 1e100]")
-        self._budget = math.inf if budget is None else one_number("budget", budget, "[0, inf]")
+            already_spent = check.one_number("already_spent", already_spent, "[0, 1e100]")
+        budget = math.inf if budget is None else budget
+        self._budget = check.one_number("budget", budget, "[0, inf]")
         reading = checked_reading(clusters, pool_up_to, per_cluster)
         test_set = TestSet(labels, classes, ids, groups, clusters, reading)
-        salt = secrets.token_hex(16) if rng is None else generator(rng).bytes(16).hex()
-        if true_or_false("create", create) or str(ledger) == MEMORY:
+        salt = secrets.token_hex(16) if rng is None else check.generator(rng).bytes(16).hex()
+        if check.true_or_false("create", create) or str(ledger) == MEMORY:
             self._ledger = create_ledger(ledger, test_set, delta, already_spent, salt)
         else:
             self._ledger = open_ledger(ledger, test_set, delta, already_spent)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._base import is_default, is_named, labels_of, looks_like_row_numbers
+from ..._base import tables
 from ._columns import UNKNOWN, Codes, Column, coded, is_missing, look_up, read_column
 
 
@@ -29,8 +29,8 @@ class Ids:
             )
         self.order = np.argsort(self.ranks)
         self._shows_count, self._table_index = shows_count, indexes.get("ids")
-        self._are_row_numbers = isinstance(ids, range) or is_default(ids)
-        labels_are_keyed = "labels" in indexes and is_named(indexes["labels"])
+        self._are_row_numbers = isinstance(ids, range) or tables.is_default(ids)
+        labels_are_keyed = "labels" in indexes and tables.is_named(indexes["labels"])
         self._are_named = labels_are_keyed or getattr(ids, "name", None) is not None
 
     def match(self, name: str, values: Any, wide: bool, secret: bool = False) -> Column:
@@ -38,7 +38,7 @@ class Ids:
         if isinstance(values, Mapping):
             places = look_up("ids", self.given, {key: at for at, key in enumerate(values)})
             values = list(values.values())
-        elif labels_of(values):
+        elif tables.labels_of(values):
             places = self._places_in(name, values.index)
             self._check_not_row_numbers(name, values.index)
             values = values.reset_index(drop=True)  # or numpy's probes make pandas hash the ids
@@ -62,7 +62,7 @@ class Ids:
     def check_not_reordered(self, name: str, index: Any) -> None:
         """A column that is paired with the ids by position must not list them otherwise."""
         keys, given = index.tolist(), self.given.tolist()
-        if not is_default(index) and keys != given and set(keys) == set(given):
+        if not tables.is_default(index) and keys != given and set(keys) == set(given):
             raise ValueError(
                 f"the index of {name} holds the ids in another order: pass ids={name}.index, or "
                 f"{name}.to_numpy() to pair them by position"
@@ -93,9 +93,9 @@ class Ids:
 
     def _check_not_row_numbers(self, name: str, index: Any) -> None:
         """Row numbers can pass for ids, and would then pair the wrong rows in silence."""
-        if self._are_named and looks_like_row_numbers(index):
+        if self._are_named and tables.looks_like_row_numbers(index):
             misleads = True  # even if the ids are 0, 1, 2, ...: its file may be in any order
-        elif is_default(index):
+        elif tables.is_default(index):
             misleads = not self._are_row_numbers or index.tolist() != self.given.tolist()
         else:
             of_table = index.name is None and index.equals(self._table_index)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..._base import as_key, check_name, one_number, score_range, true_or_false
+from ..._base import as_key, check
 from . import _scoring
 from ._columns import Column, canonical, coded, read_column
 from ._p_values import Tally
@@ -63,7 +63,7 @@ class Metric:
         high: float,
         higher_is_better: bool,
     ) -> None:
-        check_name("a metric's name must be", name)
+        check.text("a metric's name must be", name)
         _check_function(score)
         scale = _scale(low, high, higher_is_better)
         self._rule = Rule("function", str(name), *scale, function=score)
@@ -100,7 +100,7 @@ class Metric:
     @classmethod
     def absolute_error(cls, cap: float) -> "Metric":
         """The mean distance from label to prediction, each counted up to `cap`. Lower is better."""
-        cap = one_number("cap", cap, "(0, 1e100]")
+        cap = check.one_number("cap", cap, "(0, 1e100]")
         return cls._of(Rule("absolute error", "absolute error", high=cap, sign=-1))
 
     @classmethod
@@ -174,8 +174,8 @@ def _tally_with_errors_shown(rule: Rule, predictions: Column, data: TestSet) -> 
 
 
 def _scale(low: float, high: float, higher_is_better: bool) -> tuple[float, float, int]:
-    sign = 1 if true_or_false("higher_is_better", higher_is_better) else -1
-    low, high = score_range(low, high, "[-1e100, 1e100]")
+    sign = 1 if check.true_or_false("higher_is_better", higher_is_better) else -1
+    low, high = check.score_range(low, high, "[-1e100, 1e100]")
     return low + 0.0, high + 0.0, sign  # -0.0 would be stored as another metric
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike, NDArray
 
-from ..._base import Floats, log_tail
+from ..._base import Floats, binomial
 from ...bounds import certified_mean, log_p_value
 from ._columns import Codes
 
@@ -16,8 +16,8 @@ class Tally(NamedTuple):
     """Independent rows, for which the metric is E[numerator] / E[denominator]. Higher is better.
 
     A row that counts has a denominator of 1, or of `miss` if it has the worst score: F1 counts a
-    mistake as half a row. Any other row has 0 above and below. If `pool_up_to` is set, each
-    row here is instead a weighted sum of such rows, whose weights add up to at most that.
+    mistake as half a row. Any other row has 0 above and below. If it `is_pooled`, each
+    row here is instead a weighted sum of such rows, whose weights add up to at most `heaviest`.
     """
 
     numerators: Floats
@@ -25,12 +25,8 @@ class Tally(NamedTuple):
     worst: float = 0.0
     best: float = 1.0
     miss: float = 1.0
-    pool_up_to: int | None = None
-
-    @property
-    def heaviest(self) -> int:
-        """The most that a row can weigh. Every floor is multiplied by it."""
-        return self.pool_up_to or 1
+    is_pooled: bool = False
+    heaviest: int = 1
 
     def within(self, where: NDArray[np.bool_]) -> "Tally":
         numerators = np.where(where, self.numerators, 0.0)  # a product would keep a NaN
@@ -47,7 +43,7 @@ class Tally(NamedTuple):
         """Make each cluster one row, the sum of its own, scaled down if it has more than `most`."""
         weights = most / np.maximum(sizes, most)
         above, below = (weights * np.bincount(clusters, part) for part in self[:2])
-        return self._replace(numerators=above, denominators=below, pool_up_to=most)
+        return self._replace(numerators=above, denominators=below, is_pooled=True, heaviest=most)
 
     def excess(self, bar: float) -> Floats:
         """Values whose true mean is positive just when the metric is above the bar."""
@@ -62,7 +58,7 @@ def observed(tally: Tally) -> float:
 
 
 def interval(tally: Tally, leakage: float, delta: float) -> tuple[float, float]:
-    if tally.pool_up_to:
+    if tally.is_pooled:
         log_level = math.log(delta) - math.log(2) - leakage
         mirrored = tally._replace(
             numerators=-tally.numerators, worst=-tally.best, best=-tally.worst, miss=1.0
@@ -124,6 +120,6 @@ def _log_p_positive(values: Floats, floor: float) -> float:
         return 0.0
     ups, downs = np.count_nonzero(values == top), np.count_nonzero(values == floor)
     if ups + downs == np.count_nonzero(values):  # the test is then binomial, and needs no sorting
-        return float(log_tail(ups, ups + downs, floor / (floor - top)))
+        return float(binomial.log_tail(ups, ups + downs, floor / (floor - top)))
     # Rounding can leave a value a hair below its floor.
     return log_p_value(values[values != 0], 0, low=min(floor, values.min()))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..._base import check_name, check_same_index, indexes_of, labels_of, one_number
+from ..._base import check, tables
 from . import _scoring
 from ._clusters import CHOOSE_A_READING
 from ._columns import UNKNOWN, Column, look_up
@@ -47,7 +47,7 @@ def read_question(
             f"{metric!r:.60}"
         )
     if name is not None:
-        check_name("name must be None or", name)
+        check.text("name must be None or", name)
     rule, test_set = ACCURACY if metric is None else metric._rule, every_row.test_set
     _scoring.check_labels_suit(rule, test_set)
 
@@ -61,12 +61,12 @@ def read_question(
 
     span = rule.high - rule.low
     if kind == "beats":
-        number = one_number("margin", number, f"({-span}, {span})")
+        number = check.one_number("margin", number, f"({-span}, {span})")
     elif kind == "passes":
-        number = one_number("bar", number, f"({rule.low}, {rule.high})")
+        number = check.one_number("bar", number, f"({rule.low}, {rule.high})")
     elif kind == "score":
-        number = one_number("step", number, f"(0, {span}]")
-    can_fail, indexes = rule.kind in CAN_FAIL or where is not None, indexes_of(arguments)
+        number = check.one_number("step", number, f"(0, {span}]")
+    can_fail, indexes = rule.kind in CAN_FAIL or where is not None, tables.indexes_of(arguments)
     return Question(kind, name, rule, sample, predictions, number, can_fail, indexes)
 
 
@@ -80,17 +80,17 @@ def read_parts(every_row: Sample, parts: Any, name: str | None) -> list[Question
     if not 1 <= len(parts) <= _MOST_PARTS:
         raise ValueError(f"parts has {len(parts):,} keys, but needs from 1 to {_MOST_PARTS}")
     if name is not None:
-        check_name("name must be None or", name)
+        check.text("name must be None or", name)
     questions = []
     for key, part in parts.items():
-        check_name("each key of parts must be", key)
+        check.text("each key of parts must be", key)
         try:
             questions.append(_read_part(every_row, part, name)._replace(key=str(key)))
         except ValueError as error:
             raise ValueError(f"in the part {key!r:.80}, {error}") from None
     indexes = {f"{arg} of {q.key!r}": index for q in questions for arg, index in q.indexes.items()}
     if indexes and not every_row.test_set.ids:  # the labels may have no index to hold them to
-        check_same_index(indexes)
+        tables.check_same_index(indexes)
     return questions
 
 
@@ -135,7 +135,7 @@ def check_design(question: Question) -> None:
 
 
 def _unmasked(scores: Any) -> Any:
-    if labels_of(scores) or not np.ma.is_masked(scores):
+    if tables.labels_of(scores) or not np.ma.is_masked(scores):
         return scores
     return np.where(np.ma.getmask(scores), math.nan, np.asarray(scores, object))
 

@@ -10,16 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._base import (
-    Floats,
-    as_array,
-    as_key,
-    check_same_index,
-    indexes_of,
-    is_array,
-    listed,
-    repeats_an_id,
-)
+from ..._base import Floats, as_key, check, tables
 from . import _columns
 from ._clusters import REPEATED_ID, Reading, cluster_codes
 from ._columns import TEXT_CELL, UNKNOWN, Coded, Codes, Column, read_column
@@ -51,7 +42,7 @@ class TestSet:
         # The number of rows in a sample of clusters is a statistic, so no message may show it.
         self._shows_count = clusters is None
         self.units_are_named = any(each is not None for each in (ids, groups, clusters))
-        own = indexes_of({"labels": labels, "ids": ids})
+        own = tables.indexes_of({"labels": labels, "ids": ids})
         self.indexes = {name: index.copy(deep=True) for name, index in own.items()}
         self.ids = None if ids is None else Ids(ids, self.indexes, self._shows_count)
         wide = classes is None
@@ -81,14 +72,14 @@ class TestSet:
         if self.ids:
             return {name: self.ids.match(name, v, wide, secret) for name, v in arguments.items()}
         columns = {name: self._by_position(name, v, wide) for name, v in arguments.items()}
-        if indexes := indexes_of(arguments):
-            check_same_index(self.indexes | indexes)
+        if indexes := tables.indexes_of(arguments):
+            tables.check_same_index(self.indexes | indexes)
         return columns
 
     def check_no_id_repeats(self, indexes: dict[str, Any]) -> None:
         """Unless the caller said which rows belong together, a repeated id is a hidden cluster."""
         index = next(iter((self.indexes | indexes).values()), None)  # they are all equal
-        if not self.units_are_named and index is not None and repeats_an_id(index):
+        if not self.units_are_named and index is not None and tables.repeats_an_id(index):
             raise ValueError(REPEATED_ID)
 
     def _own_column(self, name: str, values: Any, wide: bool) -> Column:
@@ -96,9 +87,9 @@ class TestSet:
         if self.ids and isinstance(values, Mapping):
             return self.ids.match(name, values, wide)
         column = self._by_position(name, values, wide)
-        indexes = indexes_of({name: values})
+        indexes = tables.indexes_of({name: values})
         if indexes and (name != "groups" or self.ids):
-            check_same_index(self.indexes | indexes)
+            tables.check_same_index(self.indexes | indexes)
             if self.ids and "ids" not in self.indexes:
                 self.ids.check_not_reordered(name, indexes[name])
         return column[self.ids.order] if self.ids else column
@@ -141,9 +132,9 @@ def _coded_labels(column: Column, class_codes: dict[Any, int]) -> Coded:
 def _sorted_classes(classes: Iterable[Any]) -> list[Any]:
     if isinstance(classes, str | bytes) or not np.iterable(classes):
         raise ValueError("classes must list the possible labels, such as [0, 1]")
-    if is_array(type(classes)):  # iterating over an Arrow array gives Arrow's own scalars
-        classes = as_array("classes", classes)
-    values = list(map(as_key, listed("classes", classes, _MOST_CLASSES)))
+    if tables.is_array(type(classes)):  # iterating over an Arrow array gives Arrow's own scalars
+        classes = tables.as_array("classes", classes)
+    values = list(map(as_key, check.listed("classes", classes, _MOST_CLASSES)))
     if not all(
         isinstance(v, str | int) or isinstance(v, float) and math.isfinite(v) for v in values
     ):

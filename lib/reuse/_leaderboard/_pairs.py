@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._base import Floats, log_tail, progress_line, with_progress
+from ..._base import Floats, binomial, progress_line, with_progress
 from ...bounds import log_p_value
 
 Verdicts: TypeAlias = NDArray[np.bool_]
@@ -20,7 +20,7 @@ def sign_tests(right: Verdicts, loose: float, strict: float) -> tuple[Verdicts, 
     wins = ones.sum(axis=1)[:, None] - ones @ ones.T
     log_p = np.empty_like(wins)
     for i in with_progress(range(len(wins)), "candidates compared"):
-        log_p[i] = log_tail(wins[i], wins[i] + wins[:, i], 0.5)
+        log_p[i] = binomial.log_tail(wins[i], wins[i] + wins[:, i], 0.5)
     return (log_p <= loose).any(axis=0), log_p <= strict
 
 

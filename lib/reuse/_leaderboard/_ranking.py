@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._base import Floats, generator, one_error_chance, score_range, true_or_false, with_progress
+from ..._base import Floats, check, with_progress
 from ...bounds import certified_interval
 from .._holdout import CHOOSE_A_READING, Codes, Reading, Tally, checked_reading, interval
 from ._inflation import inflation
@@ -80,9 +80,9 @@ def leaderboard(
     >>> board.best_rank.tolist(), board.worst_rank.tolist()
     ([1, 1, 3], [2, 2, 3])
     """
-    low, high = score_range(low, high, "[-1e290, 1e290]")
-    delta, rng = one_error_chance(delta), generator(rng)
-    higher_is_better = true_or_false("higher_is_better", higher_is_better)
+    low, high = check.score_range(low, high, "[-1e290, 1e290]")
+    delta, rng = check.one_error_chance(delta), check.generator(rng)
+    higher_is_better = check.true_or_false("higher_is_better", higher_is_better)
     reading = checked_reading(clusters, pool_up_to, per_cluster)
     names, table, codes = read_scores(scores, clusters, low, high)
     tallies = _tallies(table, low, high, codes, reading)

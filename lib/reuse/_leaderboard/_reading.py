@@ -9,17 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._base import (
-    Axis,
-    Floats,
-    as_array,
-    as_key,
-    check_not_row_numbers,
-    check_same_index,
-    indexes_of,
-    labels_of,
-    repeats_an_id,
-)
+from ..._base import Floats, as_key, tables
 from .._holdout import REPEATED_ID, UNKNOWN, Codes, cluster_codes, is_missing, read_column
 from ._summaries import ends_in_summary, named_summary
 
@@ -40,8 +30,9 @@ def read_scores(
     # Long names may be alike once they are cut.
     titles = [t if titles.count(t) == 1 else f"{t} [{i}]" for i, t in enumerate(titles)]
     given = dict(zip(titles, columns, strict=True))
-    check_not_row_numbers(indexes_of(given | {"clusters": clusters}))  # before they are aligned
-    rows = Axis()
+    # This must come before they are aligned.
+    tables.check_not_row_numbers(tables.indexes_of(given | {"clusters": clusters}))
+    rows = tables.Axis()
     given = {title: rows.align(title, column, 0) for title, column in given.items()}
     cells = [_cells(title, column) for title, column in given.items()]
     for title, column in zip(titles, cells, strict=True):
@@ -51,15 +42,15 @@ def read_scores(
                 "it: every candidate must be scored on the same rows"
             )
     clusters = rows.align("clusters", clusters, 0)
-    indexes = indexes_of(given | {"clusters": clusters})
-    check_same_index(indexes)
+    indexes = tables.indexes_of(given | {"clusters": clusters})
+    tables.check_same_index(indexes)
     index = next(iter(indexes.values()), None)
     table = np.array([c if c.dtype.kind in "biuf" else [*map(_real, c)] for c in cells], float)
     ids = range(table.shape[1]) if index is None else index.tolist()
     if np.isnan(table).any():
         raise ValueError(_why_no_number(table, cells, titles, ids))
     _check_no_summary(table, names, ids, low, high)
-    if clusters is None and index is not None and repeats_an_id(index):
+    if clusters is None and index is not None and tables.repeats_an_id(index):
         where = _row(ids, int(index.duplicated().argmax())) if index.has_duplicates else "the rows"
         raise ValueError(
             f"see {where}: {REPEATED_ID}. But delete a line that was saved twice, pivot a table "
@@ -70,7 +61,7 @@ def read_scores(
 
 
 def _columns(scores: Any) -> tuple[tuple[Any, ...], list[Any]]:
-    if isinstance(scores, Mapping) or len(labels_of(scores)) == 2:
+    if isinstance(scores, Mapping) or len(tables.labels_of(scores)) == 2:
         _check_count(len(scores.keys()))
         names, columns = list(scores.keys()), [column for _, column in scores.items()]
     elif hasattr(scores, "column_names"):  # an Arrow table
@@ -85,7 +76,7 @@ def _columns(scores: Any) -> tuple[tuple[Any, ...], list[Any]]:
             )
         _check_count(array.shape[1])
         names, columns = list(getattr(scores, "columns", range(array.shape[1]))), list(array.T)
-        if isinstance(scores, list | tuple) and labels_of(scores[0]):
+        if isinstance(scores, list | tuple) and tables.labels_of(scores[0]):
             names = list(scores[0].index)
     names = [name.item() if isinstance(name, np.generic) else name for name in names]
     if len(set(names)) < len(names):
@@ -107,8 +98,8 @@ def _table(name: str, value: Any) -> Any:
     """An array in which a masked entry is None, and one piece of text leaves the rest numbers."""
     if np.ma.is_masked(value):
         return np.array(value.tolist(), object)
-    array = as_array(name, value)
-    return as_array(name, value, object) if array.dtype.kind in "SUc" else array
+    array = tables.as_array(name, value)
+    return tables.as_array(name, value, object) if array.dtype.kind in "SUc" else array
 
 
 def _cells(who: str, column: Any) -> Any:

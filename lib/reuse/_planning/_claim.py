@@ -6,15 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from ..._base import (
-    confidence_text,
-    listed,
-    log_tail,
-    one_error_chance,
-    one_number,
-    one_whole,
-    rounded,
-)
+from ..._base import binomial, check, confidence_text, rounded
 from ...bounds import certified_interval
 from ._uses import Use
 
@@ -102,10 +94,12 @@ def remaining_claim(
     - The rows are independent draws from the population that you care about.
     ...
     """
-    count, n = one_number("successes", successes, "[0, inf)"), one_whole("n", n, least=1)
+    count = check.one_number("successes", successes, "[0, inf)")
+    n = check.one_whole("n", n, least=1)
     if n > _MOST_ROWS:
         raise ValueError(f"n is {n:.12g}, but the limit is {_MOST_ROWS:,} rows")
-    baseline, delta = one_number("baseline", baseline, "[0, 1)"), one_error_chance(delta)
+    baseline = check.one_number("baseline", baseline, "[0, 1)")
+    delta = check.one_error_chance(delta)
     uses = _as_uses(uses)
 
     spent = math.fsum(use.price(n) for use in uses)
@@ -134,7 +128,7 @@ def remaining_claim(
 def _as_uses(uses: Any) -> list[Use]:
     # Text is iterable too, and "" must not pass for an untouched test set.
     several = isinstance(uses, Iterable) and not isinstance(uses, str | bytes)
-    found = listed("uses", uses, _MOST_USES) if several else [uses]
+    found = check.listed("uses", uses, _MOST_USES) if several else [uses]
     if not all(isinstance(use, Use) for use in found):
         raise ValueError("uses must be a Use or a list of them, such as [Use.scores(5, step=0.01)]")
     return found
@@ -143,6 +137,6 @@ def _as_uses(uses: Any) -> list[Use]:
 def _fresh_labels(accuracy: float, lower: float, n: int, delta: float) -> int:
     def enough(rows: int) -> bool:
         # A fractional count keeps the tail smooth in the number of rows, as bisection needs.
-        return bool(log_tail(accuracy * rows, rows, lower) <= math.log(delta / 2))
+        return bool(binomial.log_tail(accuracy * rows, rows, lower) <= math.log(delta / 2))
 
     return bisect.bisect_left(range(n), True, lo=1, key=enough)

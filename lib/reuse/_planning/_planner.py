@@ -5,7 +5,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from ..._base import one_error_chance, one_number, one_whole, progress_line, true_or_false
+from ..._base import check, progress_line
 from ...bounds import certified_interval
 from ._power import reaches_power, sign_test_power
 from ._uses import no_failures_price, path_price, questions_and_yeses
@@ -91,9 +91,9 @@ def smallest_gain(
     0.024
     """
     slices, log_level = _last_verdict(method, questions, yeses, delta, can_fail)
-    disagreement = one_number("disagreement", disagreement, "(0, 1]")
-    power = one_number("power", power, "(0, 1)")
-    rows = one_whole("n", n, least=1) // slices
+    disagreement = check.one_number("disagreement", disagreement, "(0, 1]")
+    power = check.one_number("power", power, "(0, 1)")
+    rows = check.one_whole("n", n, least=1) // slices
     _check_rows(rows)
     step = disagreement / _GAIN_STEPS
     with progress_line(round(math.log2(_GAIN_STEPS)), "gains tried") as advance:
@@ -141,8 +141,9 @@ def labels_needed(
     57179
     """
     slices, log_level = _last_verdict(method, questions, yeses, delta, can_fail)
-    disagreement = one_number("disagreement", disagreement, "(0, 1]")
-    gain, power = one_number("gain", gain, "(0, 1]"), one_number("power", power, "(0, 1)")
+    disagreement = check.one_number("disagreement", disagreement, "(0, 1]")
+    gain = check.one_number("gain", gain, "(0, 1]")
+    power = check.one_number("power", power, "(0, 1)")
     if gain > disagreement:
         raise ValueError(
             f"gain is {gain:g}, but models that disagree on {disagreement:g} of the rows cannot "
@@ -210,7 +211,7 @@ def choose_method(
     >>> lib.choose_method(10_000, goal="final number", questions=100, yeses=5).best
     'lock a part'
     """
-    n = one_whole("n", n, least=1)
+    n = check.one_whole("n", n, least=1)
     if goal == "verdicts":
         _check_rows(n)
         plan: dict[str, Any] = {"questions": questions, "yeses": yeses, "can_fail": can_fail}
@@ -223,13 +224,16 @@ def choose_method(
         return _advice(heading, figures, useless=math.inf)
     if goal != "final number":
         raise ValueError(f"goal must be 'verdicts' or 'final number', but is {goal!r:.40}")
-    accuracy = one_number("accuracy", accuracy, "[0, 1]")
-    figures = {"lock a part": _drop(accuracy, n * one_number("locked", locked, "(0, 1)"), 0, delta)}
+    accuracy = check.one_number("accuracy", accuracy, "[0, 1]")
+    figures = {
+        "lock a part": _drop(accuracy, n * check.one_number("locked", locked, "(0, 1)"), 0, delta)
+    }
     for method in _METHODS:
         slices, nats = _cost(method, questions, yeses, can_fail)
         figures[method] = _drop(accuracy, n // slices, nats, delta)
     heading = f"Drop from an observed {100 * accuracy:g}% to the certified lower end:"
-    return _advice(heading, figures, useless=accuracy - one_number("baseline", baseline, "[0, 1)"))
+    baseline = check.one_number("baseline", baseline, "[0, 1)")
+    return _advice(heading, figures, useless=accuracy - baseline)
 
 
 def _check_rows(rows: int) -> None:
@@ -240,7 +244,7 @@ def _check_rows(rows: int) -> None:
 def _cost(method: str, questions: int, yeses: int, can_fail: bool) -> tuple[int, float]:
     """Into how many slices a method cuts the rows, and how many nats it has spent by the end."""
     questions, yeses = questions_and_yeses(questions, yeses)
-    fallible = questions if true_or_false("can_fail", can_fail) else 0
+    fallible = questions if check.true_or_false("can_fail", can_fail) else 0
     if method == "ledger":
         return 1, path_price(questions, yeses) + no_failures_price(fallible)
     if method == "fresh slices":
@@ -257,7 +261,7 @@ def _last_verdict(
     slices, nats = _cost(method, questions, yeses, can_fail)
     if yeses < 1:
         raise ValueError("yeses must be at least 1: it counts the yes that you hope for")
-    return slices, math.log(one_error_chance(delta)) - nats
+    return slices, math.log(check.one_error_chance(delta)) - nats
 
 
 def _drop(accuracy: float, rows: float, nats: float, delta: float) -> float:

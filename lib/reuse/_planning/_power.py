@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 import scipy
 
-from ..._base import Floats, log_pmf, log_tail
+from ..._base import Floats, binomial
 
 _NEWTON_STEPS = 6
 _BLOCK = 2048  # counts whose power is worked out and remembered together
@@ -59,7 +59,7 @@ def _likely_counts(n: int, disagreement: float) -> tuple[Floats, Floats]:
     mean = n * disagreement
     reach = 6 * math.sqrt(mean * (1 - disagreement)) + 10  # leaving out the rest only loses power
     counted = np.arange(max(1, math.floor(mean - reach)), min(n, mean + reach) + 0.5, dtype=float)
-    weights = np.exp(log_pmf(counted, n, disagreement))
+    weights = np.exp(binomial.log_pmf(counted, n, disagreement))
     return counted, weights / max(1.0, weights.sum())  # rounding must not add power
 
 
@@ -72,9 +72,9 @@ def _chance(needed: Floats, counted: Floats, share: float) -> Floats:
 def wins_needed(counted: Floats, log_level: float) -> Floats:
     """The fewest wins with a p-value at most the level, or counted + 1 if no number will do."""
     wins = np.minimum(np.ceil(counted * (1 + _lead(counted, log_level)) / 2), counted + 1)
-    while (too_few := log_tail(wins, counted, 0.5) > log_level).any():
+    while (too_few := binomial.log_tail(wins, counted, 0.5) > log_level).any():
         wins += too_few
-    while (spare := log_tail(wins - 1, counted, 0.5) <= log_level).any():
+    while (spare := binomial.log_tail(wins - 1, counted, 0.5) <= log_level).any():
         wins -= spare
     return np.asarray(wins)
 

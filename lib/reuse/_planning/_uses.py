@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from ..._base import one_number, one_whole, true_or_false
+from ..._base import check
 from ...leakage import counting_leakage
 
 FIRST_FAILURE = 1 / 8  # the forecast chance that the first question which can fail does
@@ -50,7 +50,7 @@ class Use:
 
     def price(self, n: int) -> float:
         """The price in nats, on a test set of n rows."""
-        return self._nats + self._exact_scores * math.log(one_whole("n", n, least=1) + 1)
+        return self._nats + self._exact_scores * math.log(check.one_whole("n", n, least=1) + 1)
 
     @staticmethod
     def best_of(models: int, *, cap: int | None, feedback: bool) -> "Use":
@@ -135,11 +135,11 @@ class Use:
             `Holdout.score`, which never rounds 1 up to 1.02, counts 34. None stands for exact
             accuracies, which can take n + 1 values.
         """
-        looks = one_whole("looks", looks, least=1)
+        looks = check.one_whole("looks", looks, least=1)
         if step is None:
             hypothesis = "Each score was an accuracy: not a loss, an AUC or a list of mistakes."
             return Use(f"{looks:,} exact accuracies", hypothesis, _exact_scores=looks)
-        step = one_number("step", step, "(0, 1]")
+        step = check.one_number("step", step, "(0, 1]")
         if step == 1:
             raise ValueError("step is a fraction: for scores shown in whole percent, pass 0.01")
         hypothesis = (
@@ -155,23 +155,24 @@ class Use:
             f"The leakage given for {description} holds whatever the test set contains "
             "and whatever came before. Any noise was fresh and secret."
         )
-        return Use(description, hypothesis, one_number("leakage", leakage, "[0, inf)"))
+        return Use(description, hypothesis, check.one_number("leakage", leakage, "[0, inf)"))
 
 
 def questions_and_yeses(questions: int, yeses: int) -> tuple[int, int]:
     """Check a count of questions, and of the yeses among their answers."""
-    questions, yeses = one_whole("questions", questions, least=1), one_whole("yeses", yeses)
+    questions = check.one_whole("questions", questions, least=1)
+    yeses = check.one_whole("yeses", yeses)
     if yeses > questions:
         raise ValueError(f"yeses is {yeses}, which is more than the {questions} questions")
     return questions, yeses
 
 
 def _selection(things: str, count: int, cap: int | None, feedback: bool) -> Use:
-    count = one_whole(things, count, least=1)
+    count = check.one_whole(things, count, least=1)
     # With no cap, candidate i takes the share 1 / (i (i + 1)) of delta, and the shares sum to 1.
     candidates = count * (count + 1) if cap is None else _kept(cap, things, count)
     done = f"best of {count:,} {things}"
-    if true_or_false("feedback", feedback):
+    if check.true_or_false("feedback", feedback):
         hypothesis = Use.scores(count, step=None).hypothesis
         return Use(f"{done}, with feedback", hypothesis, _exact_scores=count)
     hypothesis = (
@@ -186,7 +187,7 @@ def _selection(things: str, count: int, cap: int | None, feedback: bool) -> Use:
 def _kept(cap: int, things: str, count: int) -> int:
     if isinstance(cap, bool | np.bool_):
         raise ValueError(f"cap must be the number of {things} fixed beforehand, or None, not {cap}")
-    cap = one_whole("cap", cap)
+    cap = check.one_whole("cap", cap)
     if count > cap:
         raise ValueError(f"{count} {things} overran the cap of {cap}, so it was no cap: pass None")
     return cap

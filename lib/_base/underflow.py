@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from ._numbers import Floats
+from .check import Floats
 
 # In a mechanism's own channel, where two entries on the floor hide no ratio that is not elsewhere.
 FLOOR = float(np.finfo(float).tiny)

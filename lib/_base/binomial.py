@@ -4,8 +4,8 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from ._numbers import Floats
 from ._search import smallest_safe
+from .check import Floats
 
 _SMALLEST_DIRECT = 1e-200  # below this the incomplete beta function nears underflow
 _FRACTION_STEPS = 8  # so far out, each step gains two digits or more

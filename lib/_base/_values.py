@@ -1,5 +1,6 @@
-"""Turning the outputs of a reader's function into keys that can be counted."""
+"""A reader's own objects, by value: keys that can be counted, and copies that share nothing."""
 
+import copy
 import dataclasses
 import math
 from collections.abc import Hashable, Mapping, Set
@@ -8,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from ._alignment import labels_of
-from ._arrays import as_key
+from .tables import as_array, is_array, is_container, labels_of
 
+_PLAIN = frozenset({int, bool, str, bytes, type(None)})
 _SINGLE = (float, int, str, Enum, type(None))
 
 
@@ -25,6 +26,23 @@ class Fields:
         if issubclass(self.kind, Set):
             return "{" + ", ".join(repr(value) for _, value in self.pairs) + "}"
         return "{" + ", ".join(f"{name!r}: {value!r}" for name, value in self.pairs) + "}"
+
+
+def as_key(value: Any) -> Any:
+    """Python's own numbers and tuples, which hash by value where a tensor hashes by identity.
+
+    A labelled table is left as it is, since its values alone would not tell it from another.
+    """
+    if type(value) in _PLAIN:
+        return value
+    if isinstance(value, np.generic):
+        value = value.item()
+    elif is_array(type(value)) and not labels_of(value):
+        value = as_array(type(value).__name__, value).tolist()
+    if isinstance(value, list | tuple):
+        return tuple(map(as_key, value))
+    # One shared NaN, since a dict finds it by identity.
+    return math.nan if isinstance(value, float | complex) and value != value else value
 
 
 def output_key(output: Any, coarse: bool = False) -> Any:
@@ -110,3 +128,26 @@ def _zeros_differ(a: Any, b: Any) -> bool:
     if dataclasses.is_dataclass(a) and dataclasses.is_dataclass(b):
         return any(map(_zeros_differ, as_mapping(a).values(), as_mapping(b).values()))
     return False
+
+
+def unshared(value: Any) -> Any:
+    """A copy that shares no list, dict, set or array with the original, however they are nested.
+
+    A deep copy would also replace the objects inside that are told apart by identity.
+    """
+    if is_array(type(value)) and not isinstance(value, np.ndarray):
+        # The result of a differentiable operation refuses a deep copy.
+        return value.clone() if getattr(value, "grad_fn", None) else copy.deepcopy(value)
+    if isinstance(value, list | tuple) and any(map(is_container, set(map(type, value)))):
+        return getattr(value, "_make", type(value))(map(_unshared_part, value))  # a namedtuple too
+    copied = copy.copy(value)
+    if isinstance(value, dict):
+        for key, part in value.items():
+            copied[key] = _unshared_part(part)
+    elif copied is not value and hasattr(value, "__dict__"):
+        vars(copied).update(unshared(vars(value)))
+    return copied
+
+
+def _unshared_part(part: Any) -> Any:
+    return unshared(part) if is_container(type(part)) else part

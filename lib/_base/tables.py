@@ -1,12 +1,59 @@
-"""Pairing the rows of pandas tables by their labels, without importing pandas."""
+"""Reading arrays, tables and tensors, and pairing them by label, without importing their makers."""
 
 import functools
 import inspect
 from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar
 
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+
+
+def as_array(name: str, value: Any, dtype: DTypeLike | None = None) -> NDArray[Any]:
+    """Read any array-like through numpy's protocol."""
+    if np.ma.is_masked(value):
+        raise ValueError(f"{name} has masked entries: fill them in or drop them")
+    if type(value).__module__.startswith("pyarrow"):
+        value = _keeping_nulls(value)
+    if isinstance(value, list | tuple) and value and labels_of(value[0]):
+        columns = Axis()
+        value = [columns.align(f"{name}[{place}]", row, -1) for place, row in enumerate(value)]
+    try:
+        try:
+            return np.asarray(value, dtype)
+        except (RuntimeError, TypeError):  # a tensor that tracks gradients, or is on another device
+            return np.asarray(_as_lists(value), dtype)
+    except ValueError as error:
+        raise ValueError(f"{name} is ragged: its rows must all have the same length") from error
+    except (RuntimeError, TypeError) as error:
+        raise ValueError(f"{name} cannot be read as an array: {error}") from error
+
+
+def _keeping_nulls(arrow: Any) -> Any:
+    """Join the chunks: Arrow reads a null in a chunked dictionary column as one of its values."""
+    if hasattr(arrow, "column_names"):
+        columns = [np.asarray(_keeping_nulls(column)) for column in arrow.columns]
+        mixed = len({column.dtype for column in columns}) > 1  # a common type could round integers
+        return np.column_stack([column.astype(object) if mixed else column for column in columns])
+    return arrow.combine_chunks() if hasattr(arrow, "chunks") and arrow.null_count else arrow
+
+
+def _as_lists(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return list(map(_as_lists, value))
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def is_array(kind: type) -> bool:
+    """Arrays, tables and tensors, but not numpy's scalars."""
+    return hasattr(kind, "__array__") and not issubclass(kind, np.generic)
+
+
+def is_container(kind: type) -> bool:
+    return is_array(kind) or issubclass(kind, list | tuple | dict | set)
 
 
 def labels_of(value: Any) -> list[Any]:

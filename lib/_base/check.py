@@ -1,4 +1,4 @@
-"""Checks on parameters, and the array types that the package shares."""
+"""Checks of arguments. Each returns the value in a standard form, or says what is wrong."""
 
 import itertools
 from collections.abc import Iterable
@@ -7,7 +7,7 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._arrays import as_array
+from .tables import as_array
 
 Floats: TypeAlias = NDArray[np.float64]
 # A float for scalar arguments and an array otherwise, as numpy's own functions return.
@@ -55,18 +55,15 @@ def whole(name: str, value: ArrayLike, least: int = 0) -> Floats:
 
 def one_number(name: str, value: ArrayLike, interval: str) -> float:
     """Like `in_range`, for a parameter that does not broadcast."""
-    return float(_single(name, in_range(name, value, interval)))
+    array = in_range(name, value, interval)
+    if array.ndim:
+        raise ValueError(f"{name} must be a single number, but has shape {array.shape}")
+    return float(array)
 
 
 def one_whole(name: str, value: ArrayLike, least: int = 0) -> int:
     """Like `whole`, for a parameter that does not broadcast."""
-    return int(_single(name, whole(name, value, least)))
-
-
-def _single(name: str, array: Floats) -> Floats:
-    if array.ndim:
-        raise ValueError(f"{name} must be a single number, but has shape {array.shape}")
-    return array
+    return int(whole(name, one_number(name, value, f"[{least}, inf)"), least))
 
 
 def score_range(low: float, high: float, limit: str) -> tuple[float, float]:
@@ -90,7 +87,7 @@ def error_chance(delta: ArrayLike) -> Floats:
 
 def one_error_chance(delta: ArrayLike) -> float:
     """Like `error_chance`, for a parameter that does not broadcast."""
-    return float(_single("delta", error_chance(delta)))
+    return float(error_chance(one_number("delta", delta, "(0, 1)")))
 
 
 def true_or_false(name: str, value: object) -> bool:
@@ -100,7 +97,7 @@ def true_or_false(name: str, value: object) -> bool:
     return bool(value)
 
 
-def check_name(requirement: str, name: object) -> None:
+def text(requirement: str, name: object) -> None:
     """Refuse what a file could not store as text."""
     if not isinstance(name, str) or not name or name.encode(errors="replace").decode() != name:
         raise ValueError(f"{requirement} valid, non-empty text, but is {name!r:.40}")
