@@ -11,7 +11,7 @@ from .tables import in_order_of
 from .underflow import is_stand_in
 
 WAY_OUT = "use a closed form such as laplace_leakage or counting_leakage, or estimate_leakage"
-_BLOCK_ENTRIES = 2**17  # a megabyte, so that a block stays in cache between two passes
+_BLOCK_ENTRIES = 2**15  # 256 kB, so that a block stays in cache between two passes
 _ROUNDING = 1e-12  # a total this close to 1 is left as it is
 
 

@@ -50,6 +50,9 @@ def cluster_codes(name: str, column: Column) -> Codes:
 
     A row whose cluster is missing gets `UNKNOWN`.
     """
-    column = column if column.dtype.kind in "iu" else column.astype(object)  # dates will do too
+    if column.dtype.kind in "iu":
+        _, firsts, codes = np.unique(column, return_index=True, return_inverse=True)
+        return np.asarray(firsts.argsort().argsort()[codes])
+    column = column.astype(object)  # dates will do too
     present = [value for value in distinct_values(name, column) if not is_missing(value)]
     return look_up(name, column, {value: code for code, value in enumerate(present)})
