@@ -1,8 +1,10 @@
 """A figure whose sliders are ipywidgets, redrawn by the kernel."""
 
 import asyncio
+import contextlib
 import html
 import traceback
+from typing import Any
 
 import ipywidgets
 from IPython.core.getipython import get_ipython
@@ -11,6 +13,7 @@ from ._frames import Frames, Position, encode
 from ._saved import show_with_stand_in
 
 _PAUSE_SECONDS = 0.005  # long enough for queued slider moves to arrive before a redraw
+_IDLE_SECONDS = 0.05  # with no move for this long, the slider is not being dragged
 
 
 def _never_typeset(text: str) -> str:
@@ -27,13 +30,14 @@ def _cells_run() -> object:
 
 
 class LiveFigure:
-    """Redraws once for any burst of slider moves, at the newest position.
+    """Redraws once for any burst of slider moves, at the newest position, and then one step ahead.
 
     Pictures are kept until a cell is run, since that may change a value that the drawing reads.
     """
 
     def __init__(self, frames: Frames) -> None:
-        self._frames, self._waiting = frames, False
+        self._frames = frames
+        self._next_job: asyncio.TimerHandle | None = None
         self._seen: dict[Position, str] = {}
         self._seen_at = _cells_run()
         self._sliders = [
@@ -70,18 +74,29 @@ class LiveFigure:
             self._seen[position] = self._frames.image_tag(picture, f"data:image/jpeg;base64,{data}")
         return self._seen[position]
 
-    def _moved(self, _change: object) -> None:
-        if self._waiting:
-            return
-        self._waiting = True
+    def _moved(self, change: Any) -> None:
+        if self._next_job:
+            self._next_job.cancel()
+        step = 1 if change.new > change.old else -1
+        position = tuple(slider.index for slider in self._sliders)
+        ahead = tuple(slider.index + step * (slider is change.owner) for slider in self._sliders)
         try:
-            asyncio.get_running_loop().call_later(_PAUSE_SECONDS, self._redraw)
+            loop = asyncio.get_running_loop()
         except RuntimeError:  # no event loop, so no moves can be queued
-            self._redraw()
+            self._redraw(position)
+            return
+        pause = 0 if position in self._seen else _PAUSE_SECONDS
+        self._next_job = loop.call_later(pause, self._redraw, position, ahead)
 
-    def _redraw(self) -> None:
-        self._waiting = False
+    def _redraw(self, position: Position, ahead: Position | None = None) -> None:
         try:
-            self._picture.value = self._render(tuple(slider.index for slider in self._sliders))
+            self._picture.value = self._render(position)
         except Exception:
             self._picture.value = f"<pre>{html.escape(traceback.format_exc())}</pre>"
+        if ahead and all(0 <= i < n for i, n in zip(ahead, self._frames.shape, strict=True)):
+            loop = asyncio.get_running_loop()
+            self._next_job = loop.call_later(_IDLE_SECONDS, self._draw_ahead, ahead)
+
+    def _draw_ahead(self, position: Position) -> None:
+        with contextlib.suppress(Exception):  # it is shown if the slider gets there
+            self._render(position)

@@ -40,7 +40,7 @@ STEP = """async (figure, step) => {
   return performance.now() - start;
 }"""
 # Each trip goes out over new positions, and comes back over those that it has just seen.
-OUT, BACK, TRIPS = [-1] * 5, [1] * 4, 3
+OUT, BACK, TRIPS = [-1] * 5, [1] * 4, 5
 # Running any cell makes a live figure forget its pictures.
 FORGET = """async () => {
   const { kernel } = jupyterapp.shell.currentWidget.sessionContext.session;
@@ -75,22 +75,27 @@ def sliders(browser, address):
         ]
         for figure in figures:
             figure.locator("img").last.scroll_into_view_if_needed()
-        new, seen = [], []
+        first, onward, seen = [], [], []
         for _ in range(TRIPS):
-            new += [[step_time(figure, step) for figure in figures] for step in OUT]
+            out = [[step_time(figure, step) for figure in figures] for step in OUT]
+            first, onward = first + out[:1], onward + out[1:]
             seen += [[step_time(figure, step) for figure in figures] for step in BACK]
             for figure in figures:
                 step_time(figure, 1)
             lab.evaluate(FORGET)
-    built, live, plain = map(statistics.median, zip(*new, strict=True))
-    _, again, plain_again = map(statistics.median, zip(*seen, strict=True))
-    report("on the site / interact", built / plain, at_most=0.2, note=f"{built:.0f} ms")
-    report("in JupyterLab / interact", live / plain, at_most=0.6, note=f"{live:.0f} ms")
-    report("the same, at a position seen", again / plain_again, at_most=0.2, note=f"{again:.0f} ms")
+    for what, steps, column, target in [
+        ("on the site", first + onward, 0, 0.2),
+        ("in JupyterLab, at a new position", first + onward, 1, 0.6),
+        ("the first step alone, which is not drawn ahead", first, 1, None),
+        ("at a position already seen", seen, 1, 0.2),
+    ]:
+        times = [statistics.median(each) for each in zip(*steps, strict=True)]
+        note = f"{times[column]:.0f} ms"
+        report(f"{what} / interact", times[column] / times[2], at_most=target, note=note)
 
 
 def step_time(figure, step):
-    time.sleep(0.2)  # let the last redraw finish tidying up
+    time.sleep(0.4)  # all three share the kernel or the cores, so let any drawing ahead finish
     return figure.evaluate(STEP, step)
 
 

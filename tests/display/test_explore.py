@@ -57,6 +57,23 @@ def test_a_burst_of_moves_draws_only_the_last(shown):
     assert draw.calls == [(3, 0), (6, 0)]
 
 
+@pytest.mark.parametrize(("index", "drawn"), [(4, [4, 5]), (1, [1, 0]), (0, [0]), (6, [6])])
+def test_the_next_step_is_drawn_ahead_and_not_shown(shown, index, drawn):
+    draw = Line(fails_at=5)
+    explore(draw, alt="A line.", slope=range(7), lift=[0, 1])
+    picture, slider, _ = shown[1].children
+
+    async def step():
+        slider.index = index
+        while len(draw.calls) <= len(drawn):
+            await asyncio.sleep(0.1)
+        await asyncio.sleep(0.1)
+
+    asyncio.run(asyncio.wait_for(step(), 60))
+    assert draw.calls[1:] == [(slope, 1) for slope in drawn]
+    assert picture.value.startswith("<img")
+
+
 def test_a_failed_redraw_is_shown_and_the_slider_recovers(shown):
     explore(Line(fails_at=3), alt="A line.", slope=[1, 2, 3])
     picture, slider = shown[1].children
