@@ -34,8 +34,7 @@ def begin(database: sqlite3.Connection, write: bool) -> None:
     deadline = time.monotonic() + _PATIENCE
     while True:
         try:
-            if write:
-                _sync_fully(database)
+            _sync_fully(database)
             database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             database.execute("PRAGMA user_version").fetchall()  # only reading takes a reader's lock
             break
