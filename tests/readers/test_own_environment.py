@@ -83,7 +83,9 @@ def reader(request, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("BOOK_STRICT", "")
         patch.delenv("PYTHONPATH", raising=False)
-        patch.setenv("PIP_COMPILE", "0")  # most modules are never imported
+        # Most modules are never imported. The rest are compiled once, by the first kernel.
+        patch.setenv("PIP_COMPILE", "0")
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
         reader = Reader(tmp_path_factory.mktemp(request.param), find_python(version), has)
         (line,) = {reader.download(chapter) for chapter in CHAPTERS}
         reader.run(*shlex.split(line))
