@@ -77,6 +77,11 @@ sphinx:
            \MakeFramed{\advance\hsize-\width\FrameRestore}\setlength{\parskip}{0.5\baselineskip}}
           {\endMakeFramed}
         \newenvironment{sphinxclassproof}{\par}{\nopagebreak\hfill$\blacksquare$\par}
+        \makeatletter
+        \fancypagestyle{normal}{\fancyhf{}\renewcommand{\headrulewidth}{0.4pt}\renewcommand{\footrulewidth}{0.4pt}
+          \fancyhead[R]{\py@HeaderFamily\nouppercase{\leftmark}} % the chapter, in place of the book's title
+          \fancyfoot[L]{\py@HeaderFamily\nouppercase{\rightmark}}\fancyfoot[R]{\py@HeaderFamily\thepage}}
+        \makeatother
         \setcounter{secnumdepth}{-2} % the titles carry their own numbers
         \addto\captionsenglish{\renewcommand{\contentsname}{Contents}}
         \newcommand{\sliders}[1]{\nopagebreak\vspace{-1ex}{\centering\small\itshape Sliders at #1\par}}

@@ -17,6 +17,7 @@ _MATHJAX_PARTS += ["a11y", "input/mml.js", "output/svg.js", "output/svg"]  # loa
 
 def register(app: Sphinx, config: Config) -> None:
     config.html_static_path += [str(_STATIC), str(_DISPLAY / "formula.js")]
+    config.templates_path += [str(Path(__file__).parent / "templates")]
     for name in "formula.js", *sorted(path.name for path in _STATIC.glob("*.js")):  # the others use the first
         app.add_js_file(name, loading_method="defer")
     for path in sorted(_STATIC.glob("*.css")):
