@@ -71,20 +71,24 @@ sphinx:
         \usepackage{newunicodechar}
         \newunicodechar{⁹}{\textsuperscript{9}}
         \newunicodechar{₊}{\textsubscript{+}}
+        \makeatletter
         % book/_ext gives results and proofs these classes.
         \newenvironment{sphinxclassresult}
-          {\par\medskip\needspace{6\baselineskip}\def\FrameCommand{{\color{black!35}\vrule width 1.2pt}\hspace{10pt}}%
+          {\par\medskip\if@nobreak\else\needspace{6\baselineskip}\fi
+           \def\FrameCommand{{\color{black!35}\vrule width 1.2pt}\hspace{10pt}}%
            \MakeFramed{\advance\hsize-\width\FrameRestore}\setlength{\parskip}{0.5\baselineskip}}
           {\endMakeFramed}
-        \newenvironment{sphinxclassproof}{\par}{\nopagebreak\hfill$\blacksquare$\par}
-        \makeatletter
+        \newenvironment{sphinxclassproof}{\par\postdisplaypenalty=10000}{\nopagebreak\hfill$\blacksquare$\par}
+        \newenvironment{sphinxclasscell_output}{\sphinxsetup{VerbatimColor={gray}{1}}}{}
+        \newcommand{\sectionbreak}{\needspace{10\baselineskip}} % room for the heading, and for a result under it
+        \AtBeginEnvironment{sphinxVerbatim}{\@endparpenalty=10000} % or a page can open with an empty frame
         \fancypagestyle{normal}{\fancyhf{}\renewcommand{\headrulewidth}{0.4pt}\renewcommand{\footrulewidth}{0.4pt}
           \fancyhead[R]{\py@HeaderFamily\nouppercase{\leftmark}} % the chapter, in place of the book's title
           \fancyfoot[L]{\py@HeaderFamily\nouppercase{\rightmark}}\fancyfoot[R]{\py@HeaderFamily\thepage}}
         \makeatother
         \setcounter{secnumdepth}{-2} % the titles carry their own numbers
         \addto\captionsenglish{\renewcommand{\contentsname}{Contents}}
-        \newcommand{\sliders}[1]{\nopagebreak\vspace{-1ex}{\centering\small\itshape Sliders at #1\par}}
+        \newcommand{\sliders}[1]{\nopagebreak\vspace{-1ex}{\centering\small\itshape Drawn for #1\par}}
         \newenvironment{bookfigure}{\par\medskip\noindent\begin{minipage}{\linewidth}\small}{\end{minipage}\par\medskip}
       maketitle: |
         \begin{titlepage}\vspace*{60mm}\centering

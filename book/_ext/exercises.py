@@ -2,6 +2,7 @@
 
 import html
 import json
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -57,9 +58,19 @@ def for_the_site(exercise: Gathered, checkers: dict[str, dict[str, Any]]) -> lis
     return [markdown_cell(name, division("exercise", "\n\n".join(parts)))]
 
 
-def for_paper(exercise: Gathered) -> list[Cell]:
-    text = f"{division('result', exercise.text)}\n\n*Solution.* {exercise.solution}"
-    return [markdown_cell(exercise.question.options["label"], text)]
+def for_paper(cells: list[Cell]) -> list[Cell]:
+    """Paper has no folds, so the solutions wait at the chapter's end."""
+    solutions = []
+
+    def question(exercise: Gathered) -> list[Cell]:
+        name = exercise.question.options["label"]
+        opens_with_block = re.match(r"\d+\. |[-*] |\$\$|```|\|", exercise.solution)  # which must start its line
+        heading = f"**Solution {exercise.number}.**" + ("\n\n" if opens_with_block else " ")
+        solutions.append(markdown_cell(f"solution-{name}", heading + exercise.solution))
+        return [markdown_cell(name, division("result", exercise.text))]
+
+    cells = list(replace_exercises(cells, question))
+    return [*cells, markdown_cell("solutions", "## Solutions"), *solutions] if solutions else cells
 
 
 def _form(name: str, number: str, checker: dict[str, Any]) -> str:

@@ -75,8 +75,7 @@ class Notebooks:
         cells = [cell for cell in notebook.cells if not _LEFT_OUT & tags(cell)]
         named = {cell.id for cell in cells if is_named(cell.id)}
         if app.builder.format == "latex":
-            gathered = exercises.replace_exercises(cells, exercises.for_paper)
-            cells = list(paper.on_paper(gathered, is_welcome=name == app.config.root_doc))
+            cells = list(paper.on_paper(exercises.for_paper(cells), is_welcome=name == app.config.root_doc))
         else:
             setting = partial(exercises.for_the_site, checkers=checkers)
             cells = list(pages.on_screen(exercises.replace_exercises(cells, setting)))

@@ -43,7 +43,8 @@ def on_paper(cells: Iterable[Cell], is_welcome: bool) -> Iterator[Cell]:
         yield {**cell, "metadata": metadata}
         for number, output in enumerate(cell["outputs"]):
             if setting := output.get("metadata", {}).get("caption"):
-                yield _latex(f"{cell['id']}-{number}", f"\\sliders{{{texescape.escape(setting, 'xelatex')}}}")
+                values = texescape.escape(setting.replace(": ", " = "), "xelatex")
+                yield _latex(f"{cell['id']}-{number}", f"\\sliders{{{values}}}")
         if caption:
             yield markdown_cell(f"caption-{cell['id']}", caption)
             yield _latex(f"end-{cell['id']}", r"\end{bookfigure}")
