@@ -38,6 +38,10 @@
     }
   }
 
+  // A printed table that holds sentences, as a holdout's does, is set like the text's own tables.
+  for (const table of article.querySelectorAll(".cell_output table:not(:has(tbody th))"))
+    if ([...table.querySelectorAll("td")].some((cell) => cell.textContent.length > 32)) table.className = "table";
+
   // Printed sentences wrap. Printed columns would be scrambled, so they scroll.
   for (const output of article.querySelectorAll(".cell_output pre"))
     output.classList.toggle("columns", output.textContent.match(/^.*\S {2,}\S/gm)?.length > 1);
