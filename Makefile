@@ -61,9 +61,11 @@ $(READY): requirements.txt pyproject.toml
 	touch $@
 
 # The peers get an environment of their own, so that the book never comes to depend on them.
+# They go in second, since PyTorch needs an older mpmath than the pinned one.
 .venv-bench/.ready: requirements.txt pyproject.toml tests/benchmarks/requirements.txt
 	$(PYTHON) -m venv .venv-bench
-	.venv-bench/bin/python -m pip install --quiet -r requirements.txt -r tests/benchmarks/requirements.txt -e .
+	.venv-bench/bin/python -m pip install --quiet -r requirements.txt -e .
+	.venv-bench/bin/python -m pip install --quiet -r tests/benchmarks/requirements.txt
 	touch $@
 
 .venv-guide/.ready: tests/guide_logs/requirements.txt
