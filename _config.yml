@@ -88,7 +88,7 @@ sphinx:
         \makeatother
         \setcounter{secnumdepth}{-2} % the titles carry their own numbers
         \addto\captionsenglish{\renewcommand{\contentsname}{Contents}}
-        \newcommand{\sliders}[1]{\nopagebreak\vspace{-1ex}{\centering\small\itshape Drawn for #1\par}}
+        \newcommand{\sliders}[1]{\nopagebreak\vspace{-1ex}{\centering\small\itshape Sliders: #1\par}}
         \newenvironment{bookfigure}{\par\medskip\noindent\begin{minipage}{\linewidth}\small}{\end{minipage}\par\medskip}
       maketitle: |
         \begin{titlepage}\vspace*{60mm}\centering
