@@ -188,6 +188,38 @@ def test_a_harmless_difference_gives_the_clean_result(recipe, tmp_path):
         assert recipe(tmp_path, saved(RECIPES[recipe])) == clean, name
 
 
+def test_the_pages_that_share_a_reader_have_the_same_one():
+    readers = {
+        cell.source
+        for page in ("start-a-holdout", "choose-a-metric", "rank-from-a-table")
+        for cell in cells(ROOT / f"book/guide/{page}.ipynb", "code")
+        if "def read(" in cell.source
+    }
+    assert len(readers) == 1
+
+
+@pytest.mark.parametrize("recipe", [start, grades])
+def test_a_file_with_no_header_does_not_have_its_first_line_quoted(recipe, tmp_path):
+    with pytest.raises(ValueError, match=HEADER) as error:
+        recipe(tmp_path, csv(RECIPES[recipe], header=False))
+    assert not re.search(r"NA|\d\.\d", str(error.value))
+
+
+@pytest.mark.parametrize("crashed", [None, np.nan])
+def test_a_crashed_attempt_is_not_a_wrong_one(crashed):
+    names = run("choose-a-metric", "def pass_at_k", rng=np.random.default_rng(0))
+    new, holdout = names["new"], lib.Holdout(names["solutions"], ledger=":memory:")
+    old = [(crashed, *tries[1:]) for tries in new]
+    with pytest.raises(ValueError):
+        holdout.beats(new, old, metric=names["passing"])
+    assert all(entry.answer is None for entry in holdout.history)
+
+
+def test_a_missing_prediction_is_not_clipped():
+    squared = run("choose-a-metric", "def squared")["squared"]
+    assert squared(0, 100) == 25 and np.isnan(squared(0, np.nan))
+
+
 def test_ids_stay_as_they_were_written(tmp_path):
     assert list(start(tmp_path, csv(TEST))["label"]) == IDS
 
@@ -206,14 +238,14 @@ def test_an_unreadable_file_is_refused_with_its_cause(recipe, name, tmp_path):
         recipe(tmp_path, saved(OPEN[recipe]))
 
 
-CELL = r"'stepwise' in row '00007' \(position 7\) is "
+CELL = r"'stepwise' .*'00007' \(position 7\) is "
 CAUSES = {
     wide: {
-        "average": "row 'Average'.* averages or totals",
-        "total": "row 'Total'.* averages or totals",
+        "average": "'Average'.* averages or totals",
+        "total": "'Total'.* averages or totals",
         "commas": "position 120.* only commas",
         "header again": "position 49.* header is repeated",
-        "line twice": "row '00007'.* saved twice",
+        "line twice": "'00007'.* saved twice",
         "blank": CELL + "missing.* worst score",
         "#DIV/0!": CELL + "'#DIV/0!'.* mend that cell",
         "68%": CELL + "'68%'.* plain numbers",
@@ -225,11 +257,11 @@ CAUSES = {
         "commas": "duplicate entries",
         "header again": "'id', 'repeat'.* header",
         "line twice": "duplicate entries",
-        "blank": "'short' in row .'00007'.* missing",
+        "blank": "'short' .*'00007'.* missing",
     }
-    | {cell: f"'short' in row .'00007'.* is '{cell}'" for cell in ("#DIV/0!", "68%", "0,5")},
+    | {cell: f"'short' .*'00007'.* is '{cell}'" for cell in ("#DIV/0!", "68%", "0,5")},
     start: dict.fromkeys(SPOILT, "could not convert")
-    | dict.fromkeys(["average", "total", "blank"], "a blank, or a row of averages or totals")
+    | dict.fromkeys(["average", "total", "blank"], "a blank, or .* averages or totals")
     | {"commas": "only commas", "line twice": "saved twice"},
 }
 
