@@ -27,7 +27,7 @@ def log_tail(k: ArrayLike, n: ArrayLike, p: ArrayLike) -> Floats:
     """ln P(K >= k) for K ~ Binomial(n, p), finite however small the probability is."""
     k, n, p = np.broadcast_arrays(*(np.asarray(value, dtype=float) for value in (k, n, p)))
     tail = scipy.special.betainc(np.maximum(k, 1), np.maximum(n - k + 1, 1), p)
-    tail = np.fmin(tail, 1.0)  # it can be NaN past 10^16 rows, and 1 is the safe side
+    tail = np.fmin(tail, 1.0)  # it can be NaN past 10^16 trials, and 1 is the safe side
     tail = np.where(k <= 0, 1.0, np.where(k > n, 0.0, tail))
     with np.errstate(divide="ignore"):
         result = np.array(np.log(tail))

@@ -22,7 +22,8 @@ def event_probability(channel: ArrayLike, prior: ArrayLike, event: ArrayLike) ->
     Examples
     --------
     >>> import lib
-    >>> lib.event_probability([[0.75, 0.25], [0.25, 0.75]], [0.5, 0.5], [[1, 0], [0, 1]])
+    >>> survey = [[0.75, 0.25], [0.25, 0.75]]
+    >>> lib.event_probability(survey, [0.5, 0.5], [[1, 0], [0, 1]])
     0.75
     """
     matrix = as_channel(channel)
@@ -106,15 +107,16 @@ def privacy_bound(epsilon: ArrayLike, n: ArrayLike, beta: ArrayLike) -> Broadcas
     """Bound the chance of an event by beta × exp(epsilon √(n ln(1/beta) / 2)).
 
     This bound comes from privacy alone, and does not pass through leakage. It needs
-    independent rows. Where Theorem 3.3 applies it is at most √beta, against that theorem's 3√beta.
+    independent records. Where Theorem 3.3 applies it is at most √beta, against that theorem's
+    3√beta.
 
     Parameters
     ----------
     epsilon : float or array
         The algorithm is epsilon-differentially private, with no delta, for neighbours that
-        replace one row.
+        replace one record.
     n : int or array
-        The number of rows.
+        The number of records.
     beta : float or array
         At least the event's probability for every output fixed in advance.
 

@@ -81,7 +81,7 @@ def _log_integral(weights: Blocks, rounding: int) -> float:
 def _saddle(weights: Blocks) -> tuple[float, float]:
     """Where M(s)/s is least on (0, 1), and the bump's width. Any point near it will do.
 
-    Each step is a pass over the rows, and Newton's method needs far fewer of them than brentq.
+    Each step is a pass over the weights, and Newton's method needs far fewer of them than brentq.
     """
     mean, variance = _total(weights, np.asarray), _total(weights, np.square)
     left, right = 0.0, 1.0
@@ -123,7 +123,7 @@ def _log_product(nodes: Floats, rates: Blocks) -> NDArray[np.complex128]:
     """Σ ln(1 + i·t·rate) at each node t.
 
     Few rates can be large, or the integrand would have died sooner. The rest share one power
-    series, so the work is a few passes over the rows and not one for each node.
+    series, so the work is a few passes over the weights and not one for each node.
     """
     total, series, reach = np.zeros(len(nodes), complex), np.zeros(45), nodes[-1]
     for block, counts in rates:

@@ -12,19 +12,19 @@ _TIE = 1e-14  # rounding error in risk + eta, so that 0.5 + 0.05 counts as exact
 
 @tables.broadcasts_by_label
 def generalization_bound(leakage: ArrayLike, n: ArrayLike, eta: ArrayLike) -> Broadcast:
-    """Bound the chance that sample and true error differ by more than eta (Theorem 3.2).
+    """Bound the chance that the generalization error exceeds eta in size (Theorem 3.2).
 
-    The bound is 2 exp(leakage - 2 n eta²). It needs independent rows from one population and a
-    loss between 0 and 1.
+    That error is the difference between sample and true error. The bound is
+    2 exp(leakage - 2 n eta²). It needs an i.i.d. sample and a loss between 0 and 1.
 
     Parameters
     ----------
     leakage : float or array
         At least the maximal leakage from the sample to the learnt hypothesis, in nats.
     n : int or array
-        The number of rows.
+        The number of records.
     eta : float or array
-        The gap, in either direction, between 0 and 1.
+        The generalization error, in either direction, between 0 and 1.
 
     Returns
     -------
@@ -48,18 +48,18 @@ def sensitivity_bound(
 ) -> Broadcast:
     """Bound the chance that a chosen statistic is more than eta from its mean (eq. 24).
 
-    The bound is 2 exp(leakage - 2 eta² / (n sensitivity²)). It needs independent rows.
+    The bound is 2 exp(leakage - 2 eta² / (n sensitivity²)). It needs independent records.
 
     Parameters
     ----------
     leakage : float or array
         At least the maximal leakage from the sample to the choice of statistic, in nats.
     n : int or array
-        The number of rows.
+        The number of records.
     eta : float or array
-        The gap, in either direction, in the statistic's units.
+        The distance from the mean, in either direction, in the statistic's units.
     sensitivity : float or array
-        At least the most that replacing one row can move any statistic that might be chosen.
+        At least the most that replacing one record can move any statistic that might be chosen.
 
     Returns
     -------
@@ -69,7 +69,7 @@ def sensitivity_bound(
     Examples
     --------
     >>> import lib
-    >>> round(lib.sensitivity_bound(leakage=2, n=1000, eta=50, sensitivity=1), 4)  # a count
+    >>> round(lib.sensitivity_bound(leakage=2, n=1000, eta=50, sensitivity=1), 4)
     0.0996
     """
     nats, n = check.in_range("leakage", leakage, "[0, inf)"), check.whole("n", n, least=1)
@@ -83,9 +83,9 @@ def sensitivity_bound(
 def binomial_bound(leakage: ArrayLike, n: ArrayLike, eta: ArrayLike, risks: ArrayLike) -> Broadcast:
     """Theorem 3.2 with the exact binomial tail in place of McDiarmid's.
 
-    The bound is e^leakage times the largest chance, over the risks, that a fixed hypothesis shows
-    a gap above eta. A gap of exactly eta does not count. It needs independent rows from one
-    population and the 0-1 loss.
+    The bound is e^leakage times the largest chance, over the risks, that a fixed hypothesis shows a
+    generalization error above eta in size. Exactly eta does not count. It needs an i.i.d. sample
+    and the 0-1 loss.
 
     Parameters
     ----------
@@ -122,7 +122,7 @@ def mutual_information_bound(information: ArrayLike, n: ArrayLike, eta: ArrayLik
     """Bound the same chance as `generalization_bound` by mutual information (eq. 27).
 
     The bound is (information + ln 2) / (2 n eta² - ln 2), which Esposito et al. quote from
-    Bassily et al. (2018). It has the hypotheses of Theorem 3.2, and raises ValueError unless
+    Bassily et al. (2018). It has the assumptions of Theorem 3.2, and raises ValueError unless
     2 n eta² > ln 2.
 
     Parameters
@@ -152,7 +152,7 @@ def mutual_information_bound(information: ArrayLike, n: ArrayLike, eta: ArrayLik
 
 @tables.broadcasts_by_label
 def sample_size(leakage: ArrayLike, eta: ArrayLike, delta: ArrayLike) -> Broadcast:
-    """The fewest rows at which `generalization_bound` is at most delta.
+    """The fewest records at which `generalization_bound` is at most delta.
 
     That is (leakage + ln(2 / delta)) / (2 eta²), rounded up. Above 1e308 it raises ValueError.
 
@@ -162,9 +162,9 @@ def sample_size(leakage: ArrayLike, eta: ArrayLike, delta: ArrayLike) -> Broadca
         At least the learner's maximal leakage *at the returned sample size*, in nats. Leakage
         measured on a smaller sample will not do: it can grow with the sample.
     eta : float or array
-        The largest acceptable gap between sample and true error.
+        The largest acceptable generalization error, in either direction.
     delta : float or array
-        The acceptable chance of a larger gap.
+        The acceptable chance of a larger one.
 
     Examples
     --------
@@ -174,14 +174,14 @@ def sample_size(leakage: ArrayLike, eta: ArrayLike, delta: ArrayLike) -> Broadca
     """
     nats = check.in_range("leakage", leakage, "[0, inf)")
     eta, delta = check.in_range("eta", eta, "(0, 1)"), check.error_chance(delta)
-    return _rows(nats + _LN2 - np.log(delta), eta)
+    return _size_for(nats + _LN2 - np.log(delta), eta)
 
 
 @tables.broadcasts_by_label
 def mutual_information_sample_size(
     information: ArrayLike, eta: ArrayLike, delta: ArrayLike
 ) -> Broadcast:
-    """The fewest rows at which `mutual_information_bound` is at most delta.
+    """The fewest records at which `mutual_information_bound` is at most delta.
 
     It grows as 1 / delta, where `sample_size` grows as ln(1 / delta). It has the same limit.
 
@@ -201,22 +201,22 @@ def mutual_information_sample_size(
     nats = check.in_range("information", information, "[0, inf)")
     eta, delta = check.in_range("eta", eta, "(0, 1)"), check.error_chance(delta)
     with np.errstate(over="ignore"):
-        return _rows((nats + _LN2) / delta + _LN2, eta)
+        return _size_for((nats + _LN2) / delta + _LN2, eta)
 
 
 def _log_overshoot(n: Floats, p: Floats, eta: Floats) -> Floats:
     """ln P(K / n > p + eta) for K ~ Binomial(n, p)."""
-    # Where the allowance could swallow a row, or eta itself, a near tie counts as a gap instead.
+    # Where the allowance could swallow a record, or eta itself, a near tie counts as above eta.
     tie = np.where((n < 0.01 / _TIE) & (eta > 100 * _TIE), _TIE, -_TIE)
     return binomial.log_tail(np.floor(n * (p + eta + tie)) + 1, n, p)
 
 
-def _rows(exponent: Floats, eta: Floats) -> Broadcast:
+def _size_for(exponent: Floats, eta: Floats) -> Broadcast:
     """The n at which 2 n eta² reaches the exponent: Python's integers where numpy's would wrap."""
     with np.errstate(divide="ignore", over="ignore"):
-        rows = np.ceil(exponent / (2 * eta**2))
-    if np.isinf(rows).any():
-        raise ValueError("the sample size is above the limit of 1e308 rows: raise eta or delta")
-    if (rows < 2.0**63).all():
-        return plain(rows.astype(np.int64))
-    return plain(np.frompyfunc(int, 1, 1)(rows))
+        size = np.ceil(exponent / (2 * eta**2))
+    if np.isinf(size).any():
+        raise ValueError("the sample size is above the limit of 1e308 records: raise eta or delta")
+    if (size < 2.0**63).all():
+        return plain(size.astype(np.int64))
+    return plain(np.frompyfunc(int, 1, 1)(size))

@@ -30,7 +30,7 @@ def corrected_level(leakage: ArrayLike, delta: ArrayLike) -> Broadcast:
     --------
     >>> import numpy as np
     >>> import lib
-    >>> round(lib.corrected_level(np.log(10), 0.05), 6)  # Bonferroni's level for ten tests
+    >>> round(lib.corrected_level(np.log(10), 0.05), 6)  # Bonferroni, 10 tests
     0.005
     """
     nats, delta = check.in_range("leakage", leakage, "[0, inf)"), check.error_chance(delta)
@@ -50,16 +50,16 @@ def certified_interval(
     """An interval for the true accuracy of a model that was chosen with help from the test set.
 
     This is Clopper and Pearson's exact interval with (delta / 2) × e^-leakage in each tail. By
-    Theorem 3.1 it covers with probability at least 1 - delta, if the rows are independent draws
-    from one population and each counts as right or wrong. For other scores there is
-    `certified_mean`, and for AUC or F1 a `Holdout`.
+    Theorem 3.1 it covers with probability at least 1 - delta, if the examples are an i.i.d. sample
+    and each counts as right or wrong. For other scores there is `certified_mean`, and for AUC or F1
+    a `Holdout`.
 
     Parameters
     ----------
     successes : int or array
-        How many rows the model got right: a count, not an accuracy.
+        How many examples the model got right: a count, not an accuracy.
     n : int or array
-        The number of rows.
+        The number of examples.
     leakage : float or array
         At least the maximal leakage from the test set to the model, in nats.
     delta : float or array
@@ -89,10 +89,10 @@ def _count_out_of(successes: ArrayLike, n: ArrayLike) -> tuple[Floats, Floats]:
     count = check.in_range("successes", successes, "[0, inf)")
     if ((count > 0) & (count < 1)).any():
         raise ValueError("successes looks like an accuracy: pass the count, round(accuracy * n)")
-    count, rows = np.broadcast_arrays(check.whole("successes", count), check.whole("n", n, least=1))
-    over = count > rows
+    count, size = np.broadcast_arrays(check.whole("successes", count), check.whole("n", n, least=1))
+    over = count > size
     if over.any():
         raise ValueError(
-            f"successes is {count[over][0]:.0f}, which is more than the {rows[over][0]:.0f} rows"
+            f"successes is {count[over][0]:.0f}, more than the {size[over][0]:.0f} examples"
         )
-    return count, rows
+    return count, size

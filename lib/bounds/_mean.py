@@ -15,12 +15,12 @@ _CLOSE = 1e-7  # an end is found to within about this many standard errors
 def log_p_value(values: ArrayLike, bar: float, *, low: float) -> float:
     """ln p for the claim that the true mean of `values` is above `bar`: Gaffke's test.
 
-    Add one phantom row equal to `low`, and give each row an independent Exp(1) weight. Then p is
-    the chance that the weighted mean is at most `bar`. If the values are independent draws from
-    one population, none of which can be below `low`, and its mean is at most `bar`, then
-    P(p ≤ a) ≤ a for every a and any number of rows. The rows may even come from different
-    populations, if each has a mean of at most `bar`. Gaffke (2005) conjectured this, and Vlassis
-    and Thomas (2026) proved it. Chapter 29 gives a full proof.
+    Add one phantom record equal to `low`, and give each record an independent Exp(1) weight. Then p
+    is the chance that the weighted mean is at most `bar`. If the values are an i.i.d. sample from a
+    population that has nothing below `low` and a mean of at most `bar`, then P(p ≤ a) ≤ a for every
+    a and any number of records. The records may even come from different populations, if each has a
+    mean of at most `bar`. Gaffke (2005) conjectured this, and Vlassis and Thomas (2026) proved it.
+    Chapter 29 gives a full proof.
 
     On values of 0 and 1 it is the exact binomial test. On differences of -1, 0 and 1, with a bar
     of 0, it is the sign test. After `leakage` nats, compare it with ln(delta) - leakage.
@@ -28,11 +28,11 @@ def log_p_value(values: ArrayLike, bar: float, *, low: float) -> float:
     Parameters
     ----------
     values : list, array or Series
-        One number for each row. To claim that a mean is *below* a bar, negate everything.
+        One number for each record. To claim that a mean is *below* a bar, negate everything.
     bar : float
         The mean that is to be beaten.
     low : float
-        The least value that a row could have had, known beforehand: not the least that was seen.
+        The least value that a record could have had, known beforehand: not the least that was seen.
 
     Returns
     -------
@@ -59,18 +59,18 @@ def certified_mean(
 
     It holds every mean that `log_p_value` does not reject, from either side, at the level
     (delta / 2) × e^-leakage. By Theorem 3.1 it covers with probability at least 1 - delta, if the
-    rows are independent draws from one population. On 0 and 1 it is `certified_interval`.
+    examples are an i.i.d. sample. On 0 and 1 it is `certified_interval`.
 
     Parameters
     ----------
     values : list, array or Series
-        One score for each row.
+        One score for each example.
     leakage : float
         At least the maximal leakage from the test set to the model, in nats.
     delta : float
         The chance that the interval misses, not the confidence: 0.8 or more is refused.
     low, high : float
-        The least and greatest score that a row could have had, known beforehand.
+        The least and greatest score that an example could have had, known beforehand.
 
     Returns
     -------
@@ -137,14 +137,14 @@ def _with_phantom(values: Floats, low: float) -> tuple[Floats, Floats]:
 def _checked(values: ArrayLike, low: float, high: float) -> Floats:
     array = check.as_floats("values", values)
     if array.ndim != 1 or not array.size:
-        raise ValueError(f"values must have one number for each row, but has shape {array.shape}")
+        raise ValueError(f"values needs one number for each record, but has shape {array.shape}")
     least, greatest = array.min(), array.max()
     if not -1e300 <= least <= greatest <= 1e300:
-        raise ValueError("values has a missing (NaN) or infinite entry: give that row its worst")
+        raise ValueError("values has a missing (NaN) or infinite entry: give that record its worst")
     if least < low or greatest > high:
         stray, end = (least, f"below low={low}") if least < low else (greatest, f"above {high=}")
         raise ValueError(
-            f"values has {stray}, which is {end}: give the range that any row could have had, "
+            f"values has {stray}, which is {end}: give the range that any record could have had, "
             "or clip the values to a range that you chose beforehand"
         )
     return array

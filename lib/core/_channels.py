@@ -35,7 +35,7 @@ def compose_in_sequence(*channels: ArrayLike) -> Floats:
     Parameters
     ----------
     *channels : matrices
-        Each has a row for every column of the one before, and coins of its own.
+        Each has a row for every column of the one before, and randomness of its own.
 
     Returns
     -------
@@ -67,7 +67,7 @@ def compose_in_sequence(*channels: ArrayLike) -> Floats:
 
 
 def compose_side_by_side(*channels: ArrayLike) -> Floats:
-    """Run every channel on the same input, each with coins of its own, and show all the outputs.
+    """Run every channel on the same input, with independent randomness, and show all the outputs.
 
     Parameters
     ----------
@@ -98,7 +98,7 @@ def compose_side_by_side(*channels: ArrayLike) -> Floats:
 
 
 def compose_independently(*channels: ArrayLike) -> Floats:
-    """Give each channel an input and coins of its own, as when each person answers a survey.
+    """Give each channel an input and randomness of its own, as when people answer a survey.
 
     Parameters
     ----------
@@ -124,9 +124,9 @@ def compose_independently(*channels: ArrayLike) -> Floats:
 
 
 def compose_adaptively(analyst: Callable[[tuple[int, ...]], ArrayLike], rounds: int) -> Floats:
-    """The channel to the whole transcript, when each question depends on the answers so far.
+    """The channel to the whole transcript, when each query depends on the answers so far.
 
-    This is Definition 2.1 of Esposito et al., with fresh coins in every round.
+    This is Definition 2.1 of Esposito et al., with fresh randomness in every round.
 
     Parameters
     ----------
@@ -136,7 +136,7 @@ def compose_adaptively(analyst: Callable[[tuple[int, ...]], ArrayLike], rounds: 
         the same rows, and those of one round have the same number of columns. It is asked only
         about answers that can occur.
     rounds : int
-        The number of questions, at most 1,000.
+        The number of queries, at most 1,000.
 
     Returns
     -------
@@ -147,7 +147,7 @@ def compose_adaptively(analyst: Callable[[tuple[int, ...]], ArrayLike], rounds: 
 
     Examples
     --------
-    A binary search finds one of four inputs in two questions.
+    A binary search finds one of four inputs in two queries.
 
     >>> import lib
     >>> def search(answers):
@@ -198,7 +198,7 @@ def _follow_path(
         step = ask(answers)
         if not np.array_equal(step, ask(answers)):
             raise ValueError(
-                f"analyst gave two channels after answers {answers}: fix her coins beforehand"
+                f"analyst gave two channels after answers {answers}: fix her randomness first"
             )
         if not answers:
             consistent = np.ones(len(step), dtype=bool)

@@ -21,7 +21,7 @@ from .._base import (
 )
 
 _MOST_INPUTS = 2**21  # each costs a Python call, and an iterator's length is unknown in advance
-_REPEATS = 20  # calls spent on catching a function that tosses its own coins
+_REPEATS = 20  # calls spent on catching a function that has randomness of its own
 
 
 def channel_from_function(
@@ -35,7 +35,7 @@ def channel_from_function(
         ``function(x)`` returns the output on input x, or, for a randomized algorithm, a dict from
         outputs to their probabilities. It must draw no random numbers itself: to measure a
         function that does, use `estimate_leakage`. Only a few calls are repeated to check this,
-        so coins that seldom matter go unnoticed.
+        so randomness that seldom matters goes unnoticed.
     inputs : iterable
         The inputs, in the order of the rows.
     outputs : iterable, optional

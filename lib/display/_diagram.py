@@ -26,7 +26,8 @@ class Diagram:
     --------
     >>> from lib.display import Diagram, colour
     >>> sheet = Diagram(height=2)
-    >>> data, output = sheet.box(2, 1, "data"), sheet.box(8, 1, "output", colour.leakage)
+    >>> data = sheet.box(2, 1, "data")
+    >>> output = sheet.box(8, 1, "output", colour.leakage)
     >>> sheet.arrow(data, output, "channel")
     >>> len(sheet.ax.patches)
     1

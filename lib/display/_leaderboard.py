@@ -22,14 +22,14 @@ def draw_leaderboard(
     Parameters
     ----------
     ax : Axes
-        The panel. Give it a fifth of an inch for each row, and a left margin for the names.
+        The panel. Give it a fifth of an inch for each candidate, and a left margin for the names.
     board : Leaderboard
         The result of `lib.leaderboard`.
     top : int
         The most candidates to draw.
     truth : list, array or Series, optional
-        Each candidate's true mean, or its score on other rows, to mark with a cross. A Series is
-        matched by name.
+        Each candidate's true mean, or its score on other examples, to mark with a cross. A Series
+        is matched by name.
 
     Examples
     --------

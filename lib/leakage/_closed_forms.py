@@ -69,8 +69,10 @@ def laplace_leakage(
     Examples
     --------
     >>> import lib
-    >>> round(lib.laplace_leakage(1, scale=0.2), 4), round(lib.laplace_leakage(1, 0.2, steps=4), 4)
-    (1.2528, 1.0505)
+    >>> round(lib.laplace_leakage(1, scale=0.2), 4)
+    1.2528
+    >>> round(lib.laplace_leakage(1, scale=0.2, steps=4), 4)
+    1.0505
     """
     span = _span(width, "scale", scale)
     if steps is None:
@@ -135,7 +137,7 @@ def geometric_leakage(n: ArrayLike, epsilon: ArrayLike) -> Broadcast:
     Examples
     --------
     >>> import lib
-    >>> round(lib.geometric_leakage(1000, epsilon=0.1), 2)  # where dp_leakage allows 100
+    >>> round(lib.geometric_leakage(1000, epsilon=0.1), 2)  # dp_leakage: 100
     3.93
     """
     n, epsilon = check.whole("n", n), check.in_range("epsilon", epsilon, "[0, inf]")
@@ -164,7 +166,7 @@ def rounding_leakage(width: ArrayLike, step: ArrayLike, start: ArrayLike = 0) ->
     Examples
     --------
     >>> import lib
-    >>> round(lib.rounding_leakage(1, step=0.01), 4)  # an accuracy in whole percent: ln 101
+    >>> round(lib.rounding_leakage(1, step=0.01), 4)  # whole percent: ln 101
     4.6151
     """
     with np.errstate(over="ignore", invalid="ignore"):
@@ -234,7 +236,8 @@ def noisy_max_leakage(
     Examples
     --------
     >>> import lib
-    >>> round(lib.noisy_max_leakage(2, width=1, scale=1, noise="gaussian"), 4)  # ln(2 Φ(1 / √2))
+    >>> nats = lib.noisy_max_leakage(2, width=1, scale=1, noise="gaussian")
+    >>> round(nats, 4)  # ln(2 Φ(1 / √2))
     0.419
     """
     if noise not in ("laplace", "gaussian"):

@@ -16,15 +16,15 @@ _LARGEST_PEAK = 1e11  # the terms that matter number about 20 times its square r
 def counting_leakage(questions: ArrayLike, yeses: ArrayLike) -> Broadcast:
     """Bound the leakage of yes/no answers, few of them yes, by ln Σ C(questions, j), j ≤ yeses.
 
-    The questions may be chosen adaptively. Both limits must be fixed in advance and hold
+    The queries may be chosen adaptively. Both caps must be fixed in advance and hold
     whatever the data: the number of yeses that happened to occur will not do.
 
     Parameters
     ----------
     questions : int or array
-        The most questions that will be answered.
+        The most queries that will be answered.
     yeses : int or array
-        The most answers that may be yes. This or half the questions must be at most 10^11.
+        The most answers that may be yes. This or half the number of queries must be at most 10^11.
 
     Returns
     -------
@@ -34,7 +34,7 @@ def counting_leakage(questions: ArrayLike, yeses: ArrayLike) -> Broadcast:
     Examples
     --------
     >>> import lib
-    >>> round(lib.counting_leakage(1000, 10), 2)  # against 693.15 with no limit on the yeses
+    >>> round(lib.counting_leakage(1000, 10), 2)  # 693.15 with no cap on yeses
     53.94
     """
     return plain(_log_transcripts(check.whole("yeses", yeses), check.whole("questions", questions)))
@@ -42,10 +42,10 @@ def counting_leakage(questions: ArrayLike, yeses: ArrayLike) -> Broadcast:
 
 @tables.broadcasts_by_label
 def ladder_leakage(questions: ArrayLike, rises: ArrayLike, levels: ArrayLike) -> Broadcast:
-    """Bound the leakage of a leaderboard that shows only new records, on a grid of scores.
+    """Bound the leakage of a leaderboard that shows only new best scores, on a grid.
 
-    A transcript says which j submissions set a record and which j levels they reached, so there
-    are at most Σ C(questions, j) C(levels, j) of them, over j ≤ rises. All three limits must be
+    A transcript says which j submissions set a new best and which j levels they reached, so there
+    are at most Σ C(questions, j) C(levels, j) of them, over j ≤ rises. All three caps must be
     fixed in advance.
 
     Parameters
@@ -132,7 +132,7 @@ def _log_transcripts(most: float, *pools: float) -> float:
     mode = pools[0] / 2 if len(pools) == 1 else 1 / (1 / pools[0] + 1 / pools[1])
     peak = math.floor(min(most, mode))
     if peak > _LARGEST_PEAK:
-        raise ValueError("too many questions to count: use questions * ln 2 for yes/no answers")
+        raise ValueError("too many queries to count: use questions * ln 2 for yes/no answers")
     reach = 10 * math.isqrt(peak) + 100  # further from the peak, terms have fallen by e^-50
     j = np.arange(max(0, peak - reach), min(most, peak + reach) + 1, dtype=float)
     return float(scipy.special.logsumexp(sum(_log_choose(n, j) for n in pools))) * _ROUND_UP

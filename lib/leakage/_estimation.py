@@ -117,7 +117,8 @@ def estimate_leakage(
     >>> import lib
     >>> def survey(answer, rng):
     ...     return answer if rng.random() < 0.75 else 1 - answer
-    >>> found = lib.estimate_leakage(survey, [0, 1], 10_000, np.random.default_rng(0), delta=1e-6)
+    >>> rng = np.random.default_rng(0)
+    >>> found = lib.estimate_leakage(survey, [0, 1], 10_000, rng, delta=1e-6)
     >>> print(0.3 < found.lower < np.log(1.5) < found.upper < 0.5)
     True
     """

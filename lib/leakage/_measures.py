@@ -70,7 +70,8 @@ def conditional_leakage(joint: ArrayLike) -> float:
     Y is X xor Z, so it tells the whole of X to anyone who knows the coin Z.
 
     >>> import lib
-    >>> round(lib.conditional_leakage([[[0.25, 0], [0, 0.25]], [[0, 0.25], [0.25, 0]]]), 4)  # ln 2
+    >>> joint = [[[0.25, 0], [0, 0.25]], [[0, 0.25], [0.25, 0]]]
+    >>> round(lib.conditional_leakage(joint), 4)  # ln 2
     0.6931
     """
     triples = as_distribution("joint", joint, ndim=3)
@@ -158,7 +159,8 @@ def sibson_information(channel: ArrayLike, prior: ArrayLike, alpha: float) -> fl
     --------
     >>> import lib
     >>> survey = [[0.75, 0.25], [0.25, 0.75]]
-    >>> [round(lib.sibson_information(survey, [0.5, 0.5], a), 4) for a in (1, 2, float("inf"))]
+    >>> orders = 1, 2, float("inf")
+    >>> [round(lib.sibson_information(survey, [0.5, 0.5], a), 4) for a in orders]
     [0.1308, 0.2231, 0.4055]
     """
     alpha = max(check.one_number("alpha", alpha, "(0, inf]"), 1e-300)  # so that 1 / alpha is finite
@@ -185,7 +187,7 @@ def max_information(channel: ArrayLike, prior: ArrayLike, beta: float = 0) -> fl
     prior : vector
         The probability of each input.
     beta : float
-        The probability that is excused, in [0, 1), as `delta` is in `max_divergence`.
+        The probability that is ignored, in [0, 1), as `delta` is in `max_divergence`.
 
     Returns
     -------
@@ -196,9 +198,10 @@ def max_information(channel: ArrayLike, prior: ArrayLike, beta: float = 0) -> fl
     Examples
     --------
     >>> import lib
-    >>> round(lib.max_information([[1, 0], [0, 1]], [0.98, 0.02]), 4)  # ln 50
+    >>> channel, prior = [[1, 0], [0, 1]], [0.98, 0.02]
+    >>> round(lib.max_information(channel, prior), 4)  # ln 50
     3.912
-    >>> round(lib.max_information([[1, 0], [0, 1]], [0.98, 0.02], beta=0.01), 4)  # ln 25
+    >>> round(lib.max_information(channel, prior, beta=0.01), 4)  # ln 25
     3.2189
     """
     beta = check.one_number("beta", beta, "[0, 1)")
@@ -219,7 +222,7 @@ def max_divergence(p: ArrayLike, q: ArrayLike, delta: float = 0) -> float:
     p, q : vector
         Two distributions over the same outcomes.
     delta : float
-        The probability that is excused, in [0, 1).
+        The probability that is ignored, in [0, 1).
 
     Returns
     -------

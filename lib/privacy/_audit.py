@@ -71,9 +71,9 @@ class EpsilonAudit:
     delta: float
 
     def __repr__(self) -> str:
-        excused = f" at dp_delta = {self.dp_delta:g}" if self.dp_delta else ""
+        at_delta = f" at dp_delta = {self.dp_delta:g}" if self.dp_delta else ""
         return (
-            f"Epsilon is at least {rounded(self.lower, 3, 'down'):f}{excused}, with "
+            f"Epsilon is at least {rounded(self.lower, 3, 'down'):f}{at_delta}, with "
             f"{confidence_text(self.delta)}. An audit gives no upper limit.\n"
             f"Event: {self.event!a}\n"
             f"It happened in {self.hits[0]:,} of {self.counted:,} runs on the first input, "
@@ -137,7 +137,8 @@ def audit_epsilon(
     >>> import lib
     >>> def count(x, rng):  # said to be 1-DP, but with half of the noise that it needs
     ...     return sum(x) + rng.laplace(scale=0.5)
-    >>> found = lib.audit_epsilon(count, [1, 0, 1], [1, 0], 20_000, np.random.default_rng(0))
+    >>> rng = np.random.default_rng(0)
+    >>> found = lib.audit_epsilon(count, [1, 0, 1], [1, 0], 20_000, rng)
     >>> 1.5 < found.lower < 2
     True
     """

@@ -44,7 +44,8 @@ def dpsgd_epsilon(sample_rate: float, noise_multiplier: float, steps: int, delta
     Examples
     --------
     >>> import lib
-    >>> round(lib.dpsgd_epsilon(256 / 60_000, noise_multiplier=1.1, steps=14_063, delta=1e-5), 2)
+    >>> run = dict(sample_rate=256 / 60_000, noise_multiplier=1.1, steps=14_063)
+    >>> round(lib.dpsgd_epsilon(**run, delta=1e-5), 2)
     2.38
     """
     rate = check.one_number("sample_rate", sample_rate, "[0, 1]")

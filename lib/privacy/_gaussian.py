@@ -139,8 +139,10 @@ def classical_gaussian_sigma(
     Examples
     --------
     >>> import lib
-    >>> round(lib.classical_gaussian_sigma(0.5, 1e-5), 2), round(lib.gaussian_sigma(0.5, 1e-5), 2)
-    (9.69, 7.03)
+    >>> round(lib.classical_gaussian_sigma(0.5, 1e-5), 2)
+    9.69
+    >>> round(lib.gaussian_sigma(0.5, 1e-5), 2)
+    7.03
     """
     epsilon = check.in_range("epsilon", epsilon, "(0, inf]")
     delta = check.in_range("delta", delta, "(0, 1)")

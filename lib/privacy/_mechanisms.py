@@ -44,7 +44,7 @@ def randomized_response_channel(epsilon: float, letters: int = 2) -> Floats:
 def randomized_response(
     answers: ArrayLike, epsilon: float, rng: np.random.Generator, letters: int = 2
 ) -> Broadcast:
-    """Pass each answer through `randomized_response_channel`, with coins of its own.
+    """Pass each answer through `randomized_response_channel`, with randomness of its own.
 
     Parameters
     ----------
@@ -53,7 +53,7 @@ def randomized_response(
     epsilon : float
         In nats, for neighbours that replace one person's answer.
     rng : numpy.random.Generator
-        The coins. Anyone who knows its seed can undo the protection.
+        The randomness. Anyone who knows its seed can undo the protection.
     letters : int
         The number of possible answers.
 
@@ -66,7 +66,8 @@ def randomized_response(
     --------
     >>> import numpy as np
     >>> import lib
-    >>> reports = lib.randomized_response([1] * 100_000, np.log(3), np.random.default_rng(0))
+    >>> rng = np.random.default_rng(0)
+    >>> reports = lib.randomized_response([1] * 100_000, np.log(3), rng)
     >>> print(reports.mean().round(2))
     0.75
     """

@@ -97,7 +97,8 @@ def gaussian_mechanism(
     --------
     >>> import numpy as np
     >>> import lib
-    >>> noisy = lib.gaussian_mechanism(np.zeros(100_000), 2, 1e-5, np.random.default_rng(0))
+    >>> rng = np.random.default_rng(0)
+    >>> noisy = lib.gaussian_mechanism(np.zeros(100_000), 2, 1e-5, rng)
     >>> print(noisy.std().round(1))
     2.0
     """

@@ -117,7 +117,7 @@ def test_an_overflow_on_the_way_gives_no_nan():
 
 @pytest.mark.parametrize("size", [lib.sample_size, lib.mutual_information_sample_size])
 def test_a_sample_size_beyond_floats_is_refused(size):
-    with pytest.raises(ValueError, match="limit of 1e308 rows"):
+    with pytest.raises(ValueError, match="limit of 1e308 records"):
         size(1, 1e-170, 0.05)
 
 

@@ -87,7 +87,7 @@ def test_exact_coverage_when_the_analyst_picks_any_model_that_misses(models):
     [
         ((0.9, 1000, 1), "looks like an accuracy"),
         ((90.5, 1000, 1), "whole number"),
-        (([5, 11], 10, 1), "11, which is more than the 10 rows"),
+        (([5, 11], 10, 1), "11, more than the 10 examples"),
         ((0, 0, 1), "n must lie"),
         ((5, 10, -1), "leakage must lie"),
         ((5, 10, np.nan), "leakage is NaN"),

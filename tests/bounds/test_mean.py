@@ -124,9 +124,9 @@ def test_any_column_gives_the_same_answer(dtype):
 @pytest.mark.parametrize(
     ("values", "cause"),
     [
-        ([], "one number for each row"),
-        ([[0.1, 0.2]], "one number for each row"),
-        (0.5, "one number for each row"),
+        ([], "one number for each record"),
+        ([[0.1, 0.2]], "one number for each record"),
+        (0.5, "one number for each record"),
         ([0.5, np.nan], "NaN"),
         ([0.5, np.inf], "infinite"),
         (pd.Series([0.5, None], dtype="Float64"), "NaN"),

@@ -159,7 +159,7 @@ def test_the_methods_are_ranked_as_lib_ranks_them(on_the_page):
         assert ours["best"] == advice.best, plan
 
 
-def test_a_claim_has_libs_sentence_and_hypotheses(on_the_page):
+def test_a_claim_has_libs_sentence_and_assumptions(on_the_page):
     rng, cases, claims = random.Random(23), [], []
     for _ in range(60):
         rows, confidence = spread(rng, 50, 10**5), rng.choice([0.9, 0.95, 0.999])
@@ -193,7 +193,8 @@ def test_the_forms_have_the_documented_fields_and_stop_where_lib_does(on_the_pag
     ("form", "field", "value", "texts"),
     [
         ("claim", "right", 8560, "8,560| 8560 |85.6%|85.604 %|8.56e3|85.6 percent"),
-        ("claim", "rows", 10_000, "10^4|10 000|1e4|10k|10,000 rows"),
+        ("claim", "rows", 10_000, "10^4|10 000|1e4|10k|10,000 rows|10k examples"),
+        ("labels", "questions", 30, "30 queries|30 questions"),
         ("labels", "gain", 0.015, "1.5%|1.5 points|1.5pts|1.5 pp|1.5 Percentage points"),
         ("labels", "gain", 0.01, "1 point|1 per cent|1% point"),
         ("labels", "disagreement", 0.08, "0.08|8%|2/25"),
@@ -208,9 +209,9 @@ def test_values_as_people_type_them(on_the_page, form, field, value, texts):
 
 def test_an_impossible_plan_gets_no_number(visit):
     claim, labels, method = visit()
-    fill(claim, {"Right answers": "1,950", "Test rows": "2,000"})
+    fill(claim, {"Right answers": "1,950", "Test examples": "2,000"})
     for form, most in (labels, "4%"), (method, "5%"):
-        expect(form.locator(".message:visible")).to_contain_text(f"at most {most} of the rows")
+        expect(form.locator(".message:visible")).to_contain_text(f"at most {most} of the examples")
         expect(form.locator(".answer")).to_have_text(
             "No answer yet. See the message under: Disagreement."
         )
@@ -252,17 +253,17 @@ def test_a_shared_link_opens_at_its_answer(visit, which):
 
 def test_an_engineer_fills_in_the_forms_on_a_phone_and_shares_them(visit):
     claim, labels, method = visit(viewport={"width": 390, "height": 800}, has_touch=True)
-    fill(claim, {"Right answers": "1,712", "Test rows": " 2000 ", "Models scored": "25"})
+    fill(claim, {"Right answers": "1,712", "Test examples": " 2000 ", "Models scored": "25"})
     use = Use.best_of(25, cap=None, feedback=False)
     expect_claim(claim, 1712, 2000, use)
     expect(claim.locator(".answer")).to_contain_text(use.hypothesis)
     expect(claim.get_by_role("img", name="What you can claim")).to_be_visible()
     expect(labels.locator(".answer")).to_contain_text("from 85.6% to 86.6%")
 
-    fill(labels, {"Questions you will ask": "30"})
+    fill(labels, {"Queries you will ask": "30"})
     needed = lib.labels_needed(0.01, questions=30, yeses=5, disagreement=0.1)
     expect(labels.locator(".headline")).to_contain_text(f"{needed:,} labels")
-    expect(method.get_by_label("Questions you will ask")).to_have_value("30")
+    expect(method.get_by_label("Queries you will ask")).to_have_value("30")
     choose(method, "What must be certified?", "One final number")
     expect(method.locator(".answer")).to_contain_text("If you then observe 85.6%")
     fill(claim, {"Baseline to beat": "97%"})
@@ -294,9 +295,9 @@ def test_uses_of_every_kind_are_added_and_removed(visit):
     expect(claim.locator(".message:visible")).to_contain_text("it was no limit")
     fill(claim, {"The most models allowed": "50"})
     add("epochs", {"Checkpoints scored": "3"})
-    decisions = add("decisions", {"Questions answered": "30", "Answers that were yes": "2"})
+    decisions = add("decisions", {"Queries answered": "30", "Answers that were yes": "2"})
     choose(decisions, "fix limits", "Yes")
-    fill(decisions, {"The most questions allowed": "40", "The most yeses allowed": "4"})
+    fill(decisions, {"The most queries allowed": "40", "The most yeses allowed": "4"})
     scores = add("scores", {"Scores seen": "2"})
     choose(scores, "rounded", "Yes")
     fill(scores, {"Rounded to a multiple of": "0.1%"})
@@ -323,12 +324,12 @@ def test_bad_input_gets_a_message_beside_its_field_and_no_answer(visit):
     claim, labels, method = visit()
     for form, label, text, message in [
         (claim, "Right answers", "1,5", "two ways"),
-        (claim, "Right answers", "10,001", "more right answers than rows"),
-        (claim, "Test rows", "2e15", "1,000,000,000,000,000"),
+        (claim, "Right answers", "10,001", "more right answers than examples"),
+        (claim, "Test examples", "2e15", "1,000,000,000,000,000"),
         (claim, "Baseline to beat", "85", "a count or a percentage"),
         (claim, "Right answers", "0.856", "whole number"),
-        (claim, "Right answers", "101%", "more right answers than rows"),
-        (claim, "Test rows", "", "Type a number"),
+        (claim, "Right answers", "101%", "more right answers than examples"),
+        (claim, "Test examples", "", "Type a number"),
         (claim, "Confidence", "0.05", "between 50% and 99.9999%"),
         (claim, "Models scored", "1.000", "thousands or decimals"),
         (labels, "Smallest gain that matters", "0.5", "a fraction or a percentage"),

@@ -213,5 +213,5 @@ def test_every_argument_broadcasts_and_is_checked(formula, arguments):
 def test_what_cannot_be_computed_is_refused():
     with pytest.raises(ValueError, match="noise must be"):
         lib.noisy_max_leakage(2, 1, 1, "cauchy")
-    with pytest.raises(ValueError, match="too many questions"):
+    with pytest.raises(ValueError, match="too many queries"):
         lib.counting_leakage(1e18, 1e17)

@@ -63,7 +63,7 @@ def test_parts_that_cannot_fail_cost_nothing_and_nothing_follows():
 def test_one_part_is_certify(part, design):
     one, other = (holdout_at(":memory:", rng=np.random.default_rng(0), **design) for _ in "ab")
     assert one.certify_all({"only": part}) == {"only": other.certify(**part)}
-    assert "100 rows" in repr(one)
+    assert "100 examples" in repr(one)
 
 
 def test_the_intervals_cover_together_by_enumeration():

@@ -34,7 +34,7 @@ def own(score, **options):
 
 
 def fails(ask):
-    with pytest.raises(ValueError, match="^the question failed") as failure:
+    with pytest.raises(ValueError, match="^the query failed") as failure:
         ask()
     return failure.value
 
@@ -145,7 +145,7 @@ def test_every_row_is_graded_and_the_error_is_the_same_wherever_it_broke():
 def test_the_message_does_not_say_which_of_its_causes_it_was():
     empty = fails(lambda: holdout_of().certify(SCORES, metric=GIVEN, where=0 * LABELS))
     missing = fails(lambda: holdout_of().certify(SCORES * np.nan, metric=GIVEN, where=LABELS))
-    assert str(empty) == str(missing) and "where selects no row" in str(empty)
+    assert str(empty) == str(missing) and "where selects no example" in str(empty)
 
 
 def test_a_row_outside_the_subgroup_need_not_be_gradable():
@@ -256,7 +256,7 @@ def test_a_failure_outlives_a_restart_shows_in_the_report_and_stores_no_hash(tmp
     assert report.spent == pytest.approx(math.log(8 * 16 / 9)) and not report.closed
     assert report.questions[0].startswith("passes 0.5: given score (scored in [0, 1]), higher")
     assert "failed  2.08" in repr(report) and "claims nothing" in repr(report)
-    assert "or 0.00051 if the question can fail" in repr(holdout_of(ledger=path))
+    assert "or 0.00051 if the query can fail" in repr(holdout_of(ledger=path))
     with closing(sqlite3.connect(path)) as database:
         stored = database.execute("SELECT predictions_hash, details ->> 'where' FROM questions")
         assert stored.fetchall() == [(None, None)] * 2
@@ -268,7 +268,7 @@ def test_on_training_data_the_same_slips_show_their_own_errors(slip):
     model, about = SLIPS[slip]
     with pytest.raises(BaseException) as shown:  # noqa: B017
         about["metric"](LABELS, model)
-    assert "the question failed" not in str(shown.value)
+    assert "the query failed" not in str(shown.value)
 
 
 def test_on_training_data_the_row_is_named():

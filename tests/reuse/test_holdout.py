@@ -139,7 +139,7 @@ def test_the_budget_looks_at_the_dearest_answer(right):
         ([[0]] * 199 + [[0, 1]], "one number"),
         (np.ma.masked_equal(LABELS, 1), "masked"),
         (LABELS.astype("datetime64[ns]"), "numbers or text"),
-        (None, "one value for each row"),
+        (None, "one value for each example"),
     ],
 )
 def test_bad_predictions_get_the_same_free_refusal_whatever_the_labels(predictions, cause):
@@ -164,7 +164,7 @@ def test_bad_predictions_get_the_same_free_refusal_whatever_the_labels(predictio
         ({"classes": [0, 1, np.nan]}, "finite"),
         ({"delta": 0}, "delta"),
         ({"budget": -1}, "budget"),
-        ({"groups": np.arange(200) // 2}, "one row a person"),
+        ({"groups": np.arange(200) // 2}, "one example a person"),
         ({"groups": range(199)}, "length"),
         ({"groups": [*range(199), np.nan]}, "missing"),
         ({"ledger": None}, "path"),

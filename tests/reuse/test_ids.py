@@ -86,7 +86,7 @@ def test_a_resorted_file_opens_the_same_ledger_and_gets_the_same_deal(tmp_path):
     [
         (TABLE, {"ids": None}, "pass the same ids="),
         (TABLE.assign(id=TABLE.id + 1), {}, "other ids"),
-        (TABLE[:99], {}, "100 rows, against 99"),
+        (TABLE[:99], {}, "100 examples, against 99"),
         (TABLE.assign(id=TABLE.id[::-1].to_numpy()), {}, "other labels"),
     ],
 )

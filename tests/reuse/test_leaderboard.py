@@ -242,7 +242,7 @@ def test_a_bad_score_is_refused_by_row_and_candidate(value, kind, fault):
         (np.ma.masked_equal([[0, 1], [9, 1]], 9), {}, "candidate 0 in row 1 is missing"),
         ([0, 1, 1], {}, "a column for each candidate"),
         ([[0, 1], [1]], {}, "ragged"),
-        ({"a": [0, 1], "b": [1]}, {}, "same rows"),
+        ({"a": [0, 1], "b": [1]}, {}, "same examples"),
         ({"a": pd.Series(0, ["x", "y"]), "b": pd.Series(0, ["x", "z"])}, {}, "partly agree"),
         ({"a": pd.Series(0, ["x", "y"]), "b": pd.Series(0, ["v", "w"])}, {}, "may not line up"),
         ({"a": 0.9, "b": 0.8}, {}, "one score for each row"),

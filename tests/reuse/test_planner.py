@@ -262,7 +262,7 @@ def test_the_cheap_case_is_never_a_default():
         (lambda: Use.best_of(10, cap=None, feedback=None), "feedback must be"),
         (lambda: Use.decisions(10, 3, cap=(10, 2)), "3 yeses overran"),
         (lambda: Use.decisions(10, 3, cap=10), "pair"),
-        (lambda: Use.decisions(10, 11, cap=None), "more than the 10 questions"),
+        (lambda: Use.decisions(10, 11, cap=None), "more than the 10 queries"),
         (lambda: Use.scores(10, step=0), "step"),
         (lambda: Use.other(-1), "leakage"),
         (lambda: lib.remaining_claim(0.9, 1000, []), "looks like an accuracy"),

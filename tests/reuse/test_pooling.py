@@ -49,7 +49,7 @@ def test_a_fall_in_recall_gets_a_yes_only_from_one_who_asked_for_the_other_readi
     )
     certificate = pooled.certify(c.new, metric=RECALL)
     assert certificate.value == pytest.approx(metrics.recall_score(c.label, c.new))
-    assert "pooled over rows, up to 50 a cluster" in certificate.about
+    assert "pooled over examples, up to 50 a cluster" in certificate.about
 
 
 def test_the_leaderboard_has_the_same_two_readings(customers):
@@ -159,7 +159,7 @@ def test_each_question_keeps_its_reading(tmp_path, customers):
             opened(**reading).beats(c.new, c.old, name, metric=RECALL)
     assert read_ledger(path).questions == [
         "beats: recall of class 1, averaged over clusters",
-        "beats: recall of class 1, pooled over rows, up to 50 a cluster",
+        "beats: recall of class 1, pooled over examples, up to 50 a cluster",
     ]
 
 

@@ -1,6 +1,7 @@
 """Printouts open in plain words, and never claim more confidence than there is."""
 
 import decimal
+import math
 import re
 from fractions import Fraction
 
@@ -78,3 +79,50 @@ def test_a_leaderboard_opens_with_its_scale_and_confidence(options, words):
     for text in texts(lib.leaderboard(scores, delta=0.05 / 3, rng=rng, **options)):
         opening = text.partition("first")[0]
         assert words in opening and "98.33% confidence" in opening
+
+
+def levels_shown(level):
+    """What a holdout prints when its first yes needs this level, which is δ·exp(−spent)/2."""
+    holdout = lib.Holdout(LABELS, ledger=":memory:", already_spent=math.log(0.025 / level))
+    return repr(holdout).partition("needs a p-value below ")[2]
+
+
+@pytest.mark.parametrize(
+    ("level", "text"),
+    [
+        (0.025, "0.025, or 0.021"),
+        (0.02, "0.020, or 0.017"),
+        (0.001099, "0.0010, or 0.00096"),
+        (0.0009999, "0.00099, or 0.00087"),
+        (1.09e-20, "1.0e-20, or 9.5e-21"),
+        (1e-306, "exp(-704.6), or exp(-704.8)"),
+    ],
+)
+def test_a_level_has_two_significant_digits_rounded_down(level, text):
+    assert levels_shown(level) == f"{text} if the query can fail."
+
+
+def test_a_second_level_is_shown_only_if_it_prints_otherwise():
+    holdout, seen = lib.Holdout(LABELS, ledger=":memory:"), set()
+    for _ in range(30):
+        holdout.passes(WRONG, 0.9, metric=lib.Metric.given())
+        levels = re.findall(r"(?:below|, or) (0\.\d+)", repr(holdout))
+        assert len(set(levels)) == len(levels)
+        seen.add(len(levels))
+    assert seen == {1, 2}
+
+
+def test_a_price_is_explained_by_what_it_does(tmp_path):
+    for text in texts(new_at(tmp_path / "a")) + texts(lib.read_ledger(tmp_path / "a")):
+        assert "makes later claims harder to show and intervals wider" in text
+
+
+def test_a_leaderboard_rules_out_any_earlier_scoring():
+    for text in texts(lib.leaderboard({"a": LABELS, "b": WRONG}, rng=np.random.default_rng(0))):
+        assert "before anyone scored any model on these examples" in text
+
+
+def test_a_step_is_a_fraction_of_the_range():
+    marks = lib.Use.scores(1, step=0.001)  # 0.00, 0.01, ..., 10.00
+    assert marks.price(10**6) == pytest.approx(math.log(1001))
+    assert "0.1% of its range" in marks.hypothesis

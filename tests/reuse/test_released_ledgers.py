@@ -95,7 +95,7 @@ def test_old_questions_stay_per_cluster_beside_new_pooled_ones(tmp_path):
     readings = [question.split(", ")[-1] for question in lib.read_ledger(path).questions]
     assert readings[1:] == [
         "averaged over clusters",
-        "for one random row of each cluster",
+        "for one random example of each cluster",
         "up to 4 a cluster",
     ]
 

@@ -37,7 +37,7 @@ def test_a_summary_row_is_refused(scores, how):
     for name in "Average", "GRAND TOTAL:", np.nan:
         table = with_row(scores, name, row.round(2))
         for moved in table, table.iloc[::-1]:
-            assert re.search("averages or totals.*If it is a real item", refusal(board, moved))
+            assert re.search("averages or totals.*If it is a real example", refusal(board, moved))
     foreign = with_row(scores, "Moyenne", row)
     for table in foreign, foreign.to_numpy():
         assert re.search("60.* averages or totals", refusal(board, table))

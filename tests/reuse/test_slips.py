@@ -159,7 +159,7 @@ def test_a_null_in_an_arrow_column_is_missing(arrow, classes):
     ):
         with pytest.raises(ValueError, match="missing"):
             use()
-    with pytest.raises(ValueError, match="the question failed"):
+    with pytest.raises(ValueError, match="the query failed"):
         holdout.certify(arrow([0.5, 1, None, 1]), metric=GIVEN)
     assert holdout.certify([*classes, *classes]).value == 1
 

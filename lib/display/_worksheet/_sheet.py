@@ -61,7 +61,8 @@ class Worksheet:
     **start : str or number
         What a field holds at first, as you would type it: any of `right`, `rows`, `baseline`,
         `confidence`, `gain`, `accuracy`, `questions`, `yeses`, `disagreement`, `power`, `goal`,
-        `budget` and `locked`. The rest, and the first use, start at chapter 20's example.
+        `budget` and `locked`. `rows` counts examples, and `questions` queries. The rest, and the
+        first use, start at chapter 20's example.
 
     Examples
     --------
@@ -97,7 +98,7 @@ class Worksheet:
         self._show(self._description("method"))
 
     def _description(self, name: str) -> dict[str, Any]:
-        return {"name": name, "start": self._start, "hypotheses": _hypotheses()}
+        return {"name": name, "start": self._start, "hypotheses": _assumptions()}
 
     def _show(self, description: dict[str, Any]) -> None:
         form = _Form(description=description, key=self._key, typed=_typed.get(self._key, {}))
@@ -112,7 +113,7 @@ class Worksheet:
             form.typed = change.new
 
 
-def _hypotheses() -> dict[str, Any]:
+def _assumptions() -> dict[str, Any]:
     """In the words of `remaining_claim`, with blanks for what the reader supplies."""
     return {
         "always": remaining_claim(1, 1, []).hypotheses,

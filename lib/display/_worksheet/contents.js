@@ -8,7 +8,7 @@ Worksheet.contents = (() => {
   const field = (name, label, kind, more) =>
     ({ name, label, kind, start: "", help: "", limits: [1, 1e9], choices: {}, ...more });
 
-  const MORE_YESES = ["questions", "There cannot be more yeses than questions."];
+  const MORE_YESES = ["questions", "There cannot be more yeses than queries."];
   const limit = (name, label, kept, capped) =>
     field(name, label, "count", {
       limits: [0, 1e9],
@@ -58,7 +58,7 @@ Worksheet.contents = (() => {
       "Did any score steer the training?",
       "Yes if the learning rate drops when the test score stalls. Stopping is not steering.",
     ),
-    field("questions", "Questions answered", "count", { when: ["kind", "decisions"] }),
+    field("questions", "Queries answered", "count", { when: ["kind", "decisions"] }),
     field("yeses", "Answers that were yes", "count", { limits: [0, 1e9], when: ["kind", "decisions"], atMost: MORE_YESES }),
     capped(
       "capped",
@@ -66,7 +66,7 @@ Worksheet.contents = (() => {
       "They count only if you would have kept to them whatever the results.",
       ["kind", "decisions"],
     ),
-    limit("questions_cap", "The most questions allowed", "questions", "capped"),
+    limit("questions_cap", "The most queries allowed", "questions", "capped"),
     limit("yeses_cap", "The most yeses allowed", "yeses", "capped"),
     field("looks", "Scores seen", "count", { help: "Count every number that steered you.", when: ["kind", "scores"] }),
     field("rounded", "Were they rounded before anyone saw them?", "choice", {
@@ -75,7 +75,7 @@ Worksheet.contents = (() => {
       when: ["kind", "scores"],
     }),
     field("step", "Rounded to a multiple of", "percent", {
-      help: "1% for a score shown as 86%, and 0.1% for 85.6%.",
+      help: "A share of the score's range: 1% for a score shown as 86%, and 0.1% for 85.6%.",
       limits: [1e-8, 0.5],
       when: ["rounded", "yes"],
     }),
@@ -92,9 +92,9 @@ Worksheet.contents = (() => {
       start: "9,000",
       help: "The final model's count, or a percentage that was not rounded up.",
       limits: [0, 1e15],
-      atMost: ["rows", "There cannot be more right answers than rows."],
+      atMost: ["rows", "There cannot be more right answers than examples."],
     }),
-    field("rows", "Test rows", "count", {
+    field("rows", "Test examples", "count", {
       start: "10,000",
       help: "One for each person, patient or document.",
       limits: [1, 1e15],
@@ -118,13 +118,13 @@ Worksheet.contents = (() => {
   });
   const plan = [
     field("accuracy", "Your accuracy", "share", { help: "Leave it empty to use the first form's.", limits: [0, 1], optional: true }),
-    field("questions", "Questions you will ask", "count", { start: "100", help: "Each is: does this model beat that one?" }),
+    field("questions", "Queries you will ask", "count", { start: "100", help: "Each is: does this model beat that one?" }),
     field("yeses", "Yeses you expect", "count", { start: "5", help: "Count the last one, which you hope for.", atMost: MORE_YESES }),
   ];
   const guesses = [
     field("disagreement", "Disagreement", "share", {
       start: "10%",
-      help: "The share of rows that exactly one of two models gets right.",
+      help: "The share of examples that exactly one of two models gets right.",
       limits: [1e-6, 1],
     }),
     field("power", "Chance of finding the gain", "share", { start: "80%", help: "Statisticians call it power.", limits: [0.01, 0.999] }),
@@ -139,7 +139,7 @@ Worksheet.contents = (() => {
       }),
       field("budget", "Labels you can afford", "count", {
         start: "10,000",
-        help: "New rows, which nobody has looked at.",
+        help: "New examples, which nobody has looked at.",
         limits: [1, 1e10],
       }),
       ...plan,

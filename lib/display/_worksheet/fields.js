@@ -6,13 +6,13 @@ Worksheet.fields = () => {
   const tidy = (number) => Number(number.toPrecision(15));
   const hasSign = (text) => /[%％]$/.test(text);
 
-  // "1.5 points" becomes "1.5%", and "10k rows" becomes "10e3".
+  // "1.5 points" becomes "1.5%", and "10k examples" becomes "10e3".
   function withoutUnits(kind, text) {
     if (kind === "choice" || kind === "text") return text.trim();
     const bare = text.trim().replace(/\s*per ?cent$/i, "%");
     if (kind === "share" || kind === "percent") return bare.replace(/\s*(?:(?:percentage |% ?)?(?:points?|pts?)|pp)$/i, "%");
     return bare
-      .replace(/\s+(?:rows?|labels?|examples?|models?|checkpoints?|epochs?|questions?|scores?)$/i, "")
+      .replace(/\s+(?:rows?|labels?|examples?|models?|checkpoints?|epochs?|questions?|query|queries|scores?)$/i, "")
       .replace(/^([\d.]+) ?k$/i, "$1e3");
   }
 

@@ -6,7 +6,7 @@ Worksheet.planner = ({ MARGIN, logChoose, logPmf, logTail, lowerLimit, upperLimi
   const AFRESH = 128; // a running product is restarted this often, in case it has underflowed
 
   // The first whole number from low that passes, or high. It probes where Python's bisect does,
-  // which matters because the power wobbles as the rows increase.
+  // which matters because the power wobbles as the examples increase.
   function firstPassing(low, high, passes) {
     while (low < high) {
       const middle = floor((low + high) / 2);
@@ -22,7 +22,7 @@ Worksheet.planner = ({ MARGIN, logChoose, logPmf, logTail, lowerLimit, upperLimi
     return log((PI * a * b) / (a + b)) + logChoose(a + b, a);
   }
 
-  // ln of the number of ways to answer the questions with at most so many yeses.
+  // ln of the number of ways to answer the queries with at most so many yeses.
   function countingPrice(questions, yeses) {
     if (yeses >= questions) return questions * LN2;
     if (2 * yeses > questions) {
@@ -56,7 +56,7 @@ Worksheet.planner = ({ MARGIN, logChoose, logPmf, logTail, lowerLimit, upperLimi
   }
 
   // The sign test's chance of a yes, as a function of the true gain. It is a mixture over how many
-  // rows count. One more such row changes a tail by one term, so each tail comes from the last.
+  // examples count. One more changes a tail by one term, so each tail comes from the last.
   function signTestPower(rows, disagreement, logLevel) {
     const level = logLevel - MARGIN; // so a p-value exactly at the level is not counted on
     const mean = rows * disagreement;
@@ -95,7 +95,7 @@ Worksheet.planner = ({ MARGIN, logChoose, logPmf, logTail, lowerLimit, upperLimi
     };
   }
 
-  // Into how many slices a method cuts the rows, and how many nats it has spent by the end.
+  // Into how many slices a method cuts the examples, and how many nats it has spent by the end.
   function cost(method, { questions, yeses }) {
     if (method === "fresh slices") return [questions, log(questions)];
     return [1, method === "ledger" ? pathPrice(questions, yeses) : questions * LN2];

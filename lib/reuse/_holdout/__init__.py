@@ -1,6 +1,6 @@
-"""A test set with a ledger. A question travels one way, and `Holdout._ask` leads it through:
+"""A test set with a ledger. A query travels one way, and `Holdout._ask` leads it through:
 
-1. `_question` reads the arguments into a record, lining them up with `_test_set`.
+1. `_query` reads the arguments into a record, lining them up with `_test_set`.
 2. `_fingerprints` writes that as a ledger's row with no answer, and recognizes a replay.
 3. `_scoring` grades the predictions, once.
 4. `_answers` works out the answer and its price, from `_p_values` and the ledger's last row.

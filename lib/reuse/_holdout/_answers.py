@@ -1,12 +1,12 @@
-"""From a graded question and the ledger's last row to its next row. Everything here is pure.
+"""From a graded query and the ledger's last row to its next row. Everything here is pure.
 
 Why one δ covers everything. Give each history of answers the weight exp(−C), where C is the total
-charged along it. At every question the prices satisfy Σ exp(−price) ≤ 1, so the weights of
+charged along it. At every query the prices satisfy Σ exp(−price) ≤ 1, so the weights of
 histories that do not extend one another sum to at most 1. A history fixes the next claim, and a
 fixed false claim is accepted on at most δ × weight of all data sets. The histories that end in a
 first false yes, or close after none, do not extend one another. Their risks sum to at most δ.
 
-Whether a question failed is one more answer, which is charged before the question's own.
+Whether a query failed is one more answer, which is charged before the query's own.
 The k intervals of `certify_all` each take 1/k of the closing history's risk.
 """
 
@@ -19,21 +19,21 @@ from .._ledger import CERTIFYING, CLOSING, FAILED, Row, details_of, parts_in
 from .._planning import FIRST_FAILURE
 from ._fingerprints import with_details
 from ._p_values import Tally, interval, log_p_above, log_p_gain, log_p_gain_of_ratios
-from ._question import Question, check_design
+from ._query import Query, check_design
 from ._scoring import CAN_FAIL, Grades, shown_value
 
 MARGIN = 1 + 1e-9  # on a log-level, to cover rounding in the tail and in the sum of the prices
 _CERTIFIED = (
-    "has shown an exact score, so new questions need new rows. Named questions still replay, and "
+    "has shown an exact score, so new queries need new examples. Named queries still replay, and "
     "the certificate is history[-1].answer"
 )
 _RETIRED = (
-    "it was retired, so new questions belong to the ledger that took over its nats as "
-    "already_spent. Named questions still replay"
+    "it was retired, so new queries belong to the ledger that took over its nats as "
+    "already_spent. Named queries still replay"
 )
 
 
-def check_allowed(parts: Sequence[Question], last: Row, budget: float) -> None:
+def check_allowed(parts: Sequence[Query], last: Row, budget: float) -> None:
     """The refusals that a replay is spared. None depends on the grades."""
     if last.kind in CLOSING:
         reason = f"{last.kind} {_CERTIFIED}" if last.kind in CERTIFYING else _RETIRED
@@ -42,46 +42,46 @@ def check_allowed(parts: Sequence[Question], last: Row, budget: float) -> None:
         check_design(part)
     if parts[0].kind in CERTIFYING:
         return
-    (question,) = parts
+    (query,) = parts
     # Look at the most expensive outcome: refusing only the actual one would reveal it for free.
-    if question.kind == "score":
-        most = _score_price(question)
+    if query.kind == "score":
+        most = _score_price(query)
     else:
         most = max(verdict_price(last, False), verdict_price(last, True))
-    if question.can_fail:
+    if query.can_fail:
         most = max(failure_price(last, False) + most, failure_price(last, True))
     if last.spent + most > budget:
         raise ValueError(
-            f"this question could cost {most:.4g} nats, and {last.spent:.4g} of the budget of "
+            f"this query could cost {most:.4g} nats, and {last.spent:.4g} of the budget of "
             f"{budget:.4g} are spent. You can still certify a model"
         )
 
 
-def answer(parts: Sequence[Question], asked: Row, grades: Grades, last: Row, delta: float) -> Row:
-    """Fill in `asked`, the question as the ledger stores it, with its answer and its price."""
-    row, question = following(asked, last), parts[0]
+def answer(parts: Sequence[Query], asked: Row, grades: Grades, last: Row, delta: float) -> Row:
+    """Fill in `asked`, the query as the ledger stores it, with its answer and its price."""
+    row, query = following(asked, last), parts[0]
     if any(part.can_fail for part in parts):
         row = _charged(row, failure_price(row, grades.failed))
         row = row._replace(fallible=row.fallible + 1, failures=row.failures + grades.failed)
         if grades.failed:
             return _as_failure(row)
-    if question.kind in ("beats", "passes"):
+    if query.kind in ("beats", "passes"):
         level = log_level(row, delta) * MARGIN
-        yes = _log_p(question, grades.tallies, level) <= level
+        yes = _log_p(query, grades.tallies, level) <= level
         row = _charged(row, verdict_price(row, yes))
         return row._replace(answer=float(yes), verdicts=row.verdicts + 1, yeses=row.yeses + yes)
-    if question.kind in CERTIFYING:
+    if query.kind in CERTIFYING:
         leakage = row.spent + math.log(len(parts))
         graded = zip(parts, grades.tallies, strict=True)
         answers = [_certified(part, tally, leakage, delta) for part, tally in graded]
-        if question.kind == "certify_all":
+        if query.kind == "certify_all":
             return with_details(row, details_of(row) | {"answers": answers})
         ((value, lower, upper),) = answers
         return row._replace(answer=value, lower=lower, upper=upper)
-    rule, (tally,) = question.rule, grades.tallies
-    value = shown_value(rule, question.models[0], question.sample, tally)
-    score, _ = rounded_score(value, question.number, rule.low, rule.high)
-    return _charged(row, _score_price(question))._replace(answer=score)
+    rule, (tally,) = query.rule, grades.tallies
+    value = shown_value(rule, query.models[0], query.sample, tally)
+    score, _ = rounded_score(value, query.number, rule.low, rule.high)
+    return _charged(row, _score_price(query))._replace(answer=score)
 
 
 def following(asked: Row, last: Row) -> Row:
@@ -114,8 +114,8 @@ def failure_price(state: Row, failed: bool) -> float:
     return -math.log(chance) if failed else -math.log1p(-chance)
 
 
-def failure_message(parts: Sequence[Question], price: float) -> str:
-    """Every possible cause, chosen from the question's form and never from what happened."""
+def failure_message(parts: Sequence[Query], price: float) -> str:
+    """Every possible cause, chosen from the query's form and never from what happened."""
     rules, causes, advice = [part.rule for part in parts if part.rule.kind in CAN_FAIL], [], ""
     if any(rule.kind == "function" for rule in rules):
         causes.append("the metric's function raised")
@@ -124,17 +124,17 @@ def failure_message(parts: Sequence[Question], price: float) -> str:
         causes.append(f"a score is missing, is no number or lies outside {span}")
         advice = " To see the error, call metric(labels, predictions) on training data."
     if any(part.sample.where is not None for part in parts):
-        causes.append("where selects no row")
+        causes.append("where selects no example")
         advice += " Try the rule for where on training data."
     return (
-        f"the question failed: {'in one or more of its parts, ' if len(parts) > 1 else ''}"
+        f"the query failed: {'in one or more of its parts, ' if len(parts) > 1 else ''}"
         f"{', or '.join(causes)}. Saying more would tell of the labels."
         f"{advice} The failure cost {price:.2f} nats, and another would be charged too. The "
-        "holdout is still open, and the question's name can be used again"
+        "holdout is still open, and the query's name can be used again"
     )
 
 
-def _certified(part: Question, tally: Tally, leakage: float, delta: float) -> list[float]:
+def _certified(part: Query, tally: Tally, leakage: float, delta: float) -> list[float]:
     """The value and the ends of its interval, in the metric's own units."""
     ends = sorted(part.rule.sign * end for end in interval(tally, leakage, delta))
     return [shown_value(part.rule, part.models[0], part.sample, tally), *ends]
@@ -154,20 +154,20 @@ def _as_failure(row: Row) -> Row:
     return with_details(row._replace(kind=FAILED, predictions_hash=None), details)
 
 
-def _log_p(question: Question, tallies: list[Tally], level: float) -> float:
+def _log_p(query: Query, tallies: list[Tally], level: float) -> float:
     """ln p for the claim of a verdict, which is to be compared with this log-level."""
-    if question.kind == "passes":
-        return log_p_above(tallies[0], question.rule.sign * question.number)
+    if query.kind == "passes":
+        return log_p_above(tallies[0], query.rule.sign * query.number)
     new, old = tallies
-    if question.rule.kind in ("precision", "F1"):  # which rows count depends on the model
-        return log_p_gain_of_ratios(new, old, question.number, level)
-    return log_p_gain(new, old, question.number)
+    if query.rule.kind in ("precision", "F1"):  # which examples count depends on the model
+        return log_p_gain_of_ratios(new, old, query.number, level)
+    return log_p_gain(new, old, query.number)
 
 
-def _score_price(question: Question) -> float:
+def _score_price(query: Query) -> float:
     """The log of the number of possible answers."""
-    rule, (test_set, where, _) = question.rule, question.sample
-    _, answers = rounded_score(rule.low, question.number, rule.low, rule.high)
+    rule, (test_set, where, _) = query.rule, query.sample
+    _, answers = rounded_score(rule.low, query.number, rule.low, rule.high)
     if rule.kind == "accuracy" and where is None and test_set.clusters is None:
         answers = min(answers, test_set.n + 1)
     return math.log(answers)

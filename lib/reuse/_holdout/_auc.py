@@ -17,23 +17,23 @@ def auc(scores: Floats, positive: NDArray[np.bool_], weights: Floats) -> float:
 
 
 def deal(
-    rows: Codes, clusters: Codes | None, pool_up_to: int | None, rng: np.random.Generator
+    examples: Codes, clusters: Codes | None, pool_up_to: int | None, rng: np.random.Generator
 ) -> Codes:
-    """The rows that take part, shuffled: at most one random row of each cluster."""
+    """The examples that take part, shuffled: at most one random example of each cluster."""
     if clusters is not None:
-        sizes = np.bincount(clusters[rows], minlength=clusters.max() + 1)
-        rows = rng.permutation(rows)
-        firsts = np.full(len(sizes), len(rows))
-        np.minimum.at(firsts, clusters[rows], np.arange(len(rows)))
+        sizes = np.bincount(clusters[examples], minlength=clusters.max() + 1)
+        examples = rng.permutation(examples)
+        firsts = np.full(len(sizes), len(examples))
+        np.minimum.at(firsts, clusters[examples], np.arange(len(examples)))
         kept = sizes > 0
-        if pool_up_to:  # so that every row has one chance, up to the largest size
+        if pool_up_to:  # so that every example has one chance, up to the largest size
             kept = rng.integers(pool_up_to, size=len(sizes)) < sizes
-        rows = rows[firsts[kept]]
-    return rng.permutation(rows)
+        examples = examples[firsts[kept]]
+    return rng.permutation(examples)
 
 
 def hand_scores(scores: Floats, positive: NDArray[np.bool_]) -> Floats:
-    """Each row of the rarer class holds a hand of the others. Give the share that it gets right."""
+    """Each example of the rarer class holds a hand of the others. Give its share of wins."""
     holders, cards = scores[positive], scores[~positive]
     if len(holders) > len(cards):
         holders, cards = -cards, -holders

@@ -18,7 +18,7 @@ TEXT_CELL = "In a file, one cell such as #DIV/0! or a repeated header turns its 
 
 
 class Coded(NamedTuple):
-    """A column as its sorted distinct values, and each row's place among them."""
+    """A column as its sorted distinct values, and each example's place among them."""
 
     values: list[Any]
     codes: Codes
@@ -28,26 +28,26 @@ class Coded(NamedTuple):
 
 
 def read_column(name: str, values: Any, *, wide: bool = False) -> Column:
-    """One value for each row. If `wide`, a row may hold several, which become a tuple."""
+    """One value for each example. If `wide`, an example may hold several, which become a tuple."""
     if hasattr(type(values), "predict"):
         raise ValueError(f"{name} is a model: pass its predictions, as in model.predict(X_test)")
     if isinstance(values, Mapping):
-        raise ValueError(f"{name} is a dict: list the keys in ids=, and rows are matched by them")
+        raise ValueError(f"{name} is a dict: list the keys in ids=, to match examples by them")
     typed = tables.is_array(type(values))
     # Left to guess the type of a list, numpy would turn [1, "a"] into ["1", "a"].
     column = tables.as_array(name, values, None if typed else object)
-    names_rows = name in ("ids", "clusters", "groups")
-    if wide and column.ndim > 1 and (names_rows or not typed or column.shape[1] != 1):
+    holds_ids = name in ("ids", "clusters", "groups")
+    if wide and column.ndim > 1 and (holds_ids or not typed or column.shape[1] != 1):
         return np.fromiter(map(as_key, column.tolist()), object, len(column))
     if column.ndim != 1:
         advice = "pass the column itself, as a list, a flat array or a Series"
-        if column.ndim == 2 and column.shape[1] > 1 and not names_rows:
+        if column.ndim == 2 and column.shape[1] > 1 and not holds_ids:
             advice = (
                 "turn probabilities or one-hot rows into classes, or for AUC keep the positive "
                 "class's column"
             )
         raise ValueError(
-            f"{name} must have one value for each row, but has shape {column.shape}: {advice}"
+            f"{name} must have one value for each example, but has shape {column.shape}: {advice}"
         )
     # A container may hide a tensor, which hashes by identity.
     if column.dtype == object and any(map(tables.is_container, set(map(type, column)))):
@@ -75,7 +75,7 @@ def distinct_values(name: str, column: Column) -> list[Any]:
     try:
         return list(dict.fromkeys(column.tolist()))
     except TypeError:
-        raise ValueError(f"{name} must hold one number or one text for each row") from None
+        raise ValueError(f"{name} must hold one number or one text for each example") from None
 
 
 def look_up(name: str, column: Column, places: dict[Any, int]) -> Codes:
@@ -87,7 +87,7 @@ def look_up(name: str, column: Column, places: dict[Any, int]) -> Codes:
     try:
         return np.fromiter(map(places.get, column.tolist(), repeat(UNKNOWN)), np.intp, len(column))
     except TypeError:
-        raise ValueError(f"{name} must hold one number or one text for each row") from None
+        raise ValueError(f"{name} must hold one number or one text for each example") from None
 
 
 def canonical(name: str, value: Any) -> Any:
@@ -96,7 +96,7 @@ def canonical(name: str, value: Any) -> Any:
         return value
     value = value if type(value) is float else as_key(value)
     if is_missing(value):
-        raise ValueError(f"{name} has a missing value (NaN), but every row needs one")
+        raise ValueError(f"{name} has a missing value (NaN), but every example needs one")
     if isinstance(value, int | float):
         return int(value) if abs(value) < math.inf and value == int(value) else value
     if isinstance(value, tuple):
@@ -122,7 +122,7 @@ def as_reals(name: str, column: Column) -> NDArray[np.float64]:
     if column.dtype.kind not in "biuf" and not set(map(type, column)) <= {float, int, bool}:
         values = [math.nan if is_missing(value) else value for value in column.tolist()]
         if not all(map(is_number, values)):
-            raise ValueError(f"{name} must hold one real number for each row. {TEXT_CELL}")
+            raise ValueError(f"{name} must hold one real number for each example. {TEXT_CELL}")
         column = np.array(values, object)
     try:
         return column.astype(np.float64, copy=False)

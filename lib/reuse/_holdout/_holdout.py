@@ -1,4 +1,4 @@
-"""A test set that charges for its answers, so that its claims survive any number of questions."""
+"""A test set that charges for its answers, so that its claims survive any number of queries."""
 
 import importlib
 import math
@@ -17,34 +17,37 @@ from . import _answers, _fingerprints, _scoring
 from ._clusters import checked_reading
 from ._metric import Metric
 from ._opening import create_ledger, open_ledger
-from ._question import PerRow, Question, read_parts, read_question
+from ._query import PerExample, Query, read_parts, read_query
 from ._report import overview
 from ._results import Certificate, Entry, certificate_of, certificates_of, entry_of
 from ._test_set import TestSet
 
 
 class Holdout:
-    """A test set that can be reused, because a ledger records what each answer gave away.
+    """A test set that can be reused, because a ledger charges a price for each answer.
+
+    A price, in nats, makes later claims harder to show and intervals wider. It need not bound what
+    the answer leaked.
 
     With probability 1 − δ, **every** yes is true and every closing interval covers, however
-    each question was chosen from the answers before it. This needs four hypotheses:
+    each query was chosen from the answers before it. This needs four assumptions:
 
-    - The rows, or else the `clusters`, are independent draws from one population.
+    - The examples, or else the `clusters`, are an i.i.d. sample.
     - Models depend on the test set, *its inputs included*, only through the recorded answers.
-      So do the bars, metrics and subgroups, the choice of each question and the decision to close.
+      So do the bars, metrics and subgroups, the choice of each query and the decision to close.
       How long a grader took, or had run when you interrupted it, is not a recorded answer.
     - One name is one model on one subgroup, and one metric's name is one function. Retraining
       under a used name until the predictions match would inherit that name's yes.
-    - These rows have had no other use, beyond what `already_spent` pays for.
+    - These examples have had no other use, beyond what `already_spent` pays for.
 
-    One ledger and one δ cover every metric and subgroup on the same rows. Each claim is put to
+    One ledger and one δ cover every metric and subgroup on the same examples. Each claim is put to
     `log_p_value`. The method is close to the sequential tests of Feng et al. (UAI 2022). It guards
     honest people against themselves: whoever holds the labels can go around it.
 
     Parameters
     ----------
     labels : list, array or Series
-        The truth for each test row: a class, a number, a text or a tuple of these. They are copied,
+        The truth for each example: a class, a number, a text or a tuple of these. They are copied,
         and never written to the ledger.
     classes : list, optional
         Every possible class, as numbers or text. Accuracy needs them, and so does any metric with
@@ -58,31 +61,33 @@ class Holdout:
         The chance allowed for any false claim at all, below 0.8. By default a new ledger takes
         0.05, and one that exists keeps its own.
     groups : list, array or Series, optional
-        The person (or patient, or document) behind each row. Repeats are refused: see `clusters`.
+        The person (or patient, or document) behind each example. Repeats are refused: see
+        `clusters`.
     budget : float, optional
-        Refuse a question whose most expensive outcome would take `spent` past this many nats. The
+        Refuse a query whose most expensive outcome would take `spent` past this many nats. The
         guarantee does not need a budget, and the ledger does not store it.
     clusters : list, array or Series, optional
         The same, where repeats are expected. Wherever `pool_up_to` and `per_cluster` could give
-        different claims, a question is refused unless you pass one of them.
+        different claims, a query is refused unless you pass one of them.
     pool_up_to : int, optional
-        Claims are about the metric of all the rows together, as scikit-learn gives it, except that
-        a cluster with more rows than this, inside `where`, counts as this many. Every row adds to
-        that size, even one that recall ignores. Take it from the design or the training data. A
-        larger one needs more clusters.
+        Claims are about the metric of all the examples together, as scikit-learn gives it, except
+        that a cluster with more examples than this, inside `where`, counts as this many. Every
+        example adds to that size, even one that recall ignores. Take it from the design or the
+        training data. A larger one needs more clusters.
     per_cluster : bool
         Claims are about the mean of the clusters' own values, leaving out those with nothing to
-        count. A customer with one row then counts as much as one with fifty. AUC instead compares
-        one random row of each cluster with those of the others.
+        count. A customer with one example then counts as much as one with fifty. AUC instead
+        compares one random example of each cluster with those of the others.
     ids : list, array or Series, optional
-        A distinct number or text for each row. Predictions and `where` must then be Series or
+        A distinct number or text for each example. Predictions and `where` must then be Series or
         dicts keyed by id, in any order, and the labels may be re-sorted too. A ledger made without
-        ids takes them on when it is first opened with them and with the rows in their old order.
+        ids takes them on when it is first opened with them and with the examples in their old
+        order.
     create : bool
         True makes the ledger, and refuses a file that exists. Use it once, and then leave it out,
         so that a slip in the path cannot start a fresh account.
     already_spent : float, optional
-        The price, in nats, of **everything that was seen** of these rows before: what `retire`
+        The price, in nats, of **everything that was seen** of these examples before: what `retire`
         returned, or the sum of each ``Use.price(n)``. The model that was kept is not all of it.
         By default a new ledger takes 0, and one that exists keeps its own.
     rng : numpy.random.Generator, optional
@@ -91,25 +96,25 @@ class Holdout:
     Raises
     ------
     ValueError
-        For every refusal, here and in the methods, and for a question that fails. A refusal is
-        about a question's form, and charges nothing.
+        For every refusal, here and in the methods, and for a query that fails. A refusal is
+        about a query's form, and charges nothing.
 
     Notes
     -----
-    A question *can fail* if it has a function metric, given scores or a `where`. It fails if
-    `where` selects no row, or if one of the rows that it selects cannot be graded: see `Metric`.
+    A query *can fail* if it has a function metric, given scores or a `where`. It fails if
+    `where` selects no example, or if one that it selects cannot be graded: see `Metric`.
     A failure is recorded and charged, 2.08 nats at first. It gives no answer, leaves its name free,
     and does not close the holdout. Interrupting a grader counts as one. Not failing costs 0.13
-    nats at first, and 0.66 over 100 questions. Claims count the population's ungradable rows as
+    nats at first, and 0.66 over 100 queries. Claims count the population's ungradable examples as
     having the worst score.
 
-    With nothing to count, as for recall with no positive row, a verdict is a charged False,
+    With nothing to count, as for recall with no positive example, a verdict is a charged False,
     `score` is a charged worst value, and `certify` gives the whole range.
 
-    Without `ids`, rows are matched by position, and Series whose indexes differ are refused. So
-    is an index with repeats, unless `clusters`, `groups` or `ids` say what the rows are.
+    Without `ids`, examples are matched by position, and Series whose indexes differ are refused. So
+    is an index with repeats, unless `clusters`, `groups` or `ids` say what its rows are.
 
-    A question with a recorded `name` and the same content replays its answer for free, even after
+    A query with a recorded `name` and the same content replays its answer for free, even after
     closing, so a notebook can be run again. With a new name, or none, it is charged.
 
     Threads may share a holdout, and processes may share a file. A holdout cannot be pickled or
@@ -129,33 +134,34 @@ class Holdout:
     >>> holdout.passes(new, 0.89)
     False
     >>> holdout
-    Holdout of 1,000 rows, with ledger ':memory:'.
+    Holdout of 1,000 examples, with ledger ':memory:'.
     With 95% confidence, every yes is true and every interval contains the true value,
-    under the hypotheses in help(Holdout).
+    under the assumptions in help(Holdout).
     For accuracy, higher is better, on a scale from 0 to 1.
-    #  name    question               answer     price  spent
+    #  name    query                  answer     price  spent
     1  forest  beats: accuracy        yes        0.69   0.69
     2          passes 0.89: accuracy  not shown  1.39   2.08
-    2.08 nats spent. A price, in nats, measures what an answer gave away.
-    The next yes needs a p-value below 0.0031. For two models that disagree on a tenth of the
-    rows, that is a lead of 3 points.
+    2.08 nats spent. A price, in nats, makes later claims harder to show and
+    intervals wider.
+    The next yes needs a p-value below 0.0031. For two models that disagree on
+    a tenth of the examples, that is a lead of 3 points.
     >>> round(holdout.certify(new).lower, 3)
     0.871
     """
 
     def __init__(
         self,
-        labels: PerRow,
+        labels: PerExample,
         *,
         classes: Iterable[Any] | None = None,
         ledger: str | os.PathLike[str],
         delta: float | None = None,
-        groups: PerRow | None = None,
+        groups: PerExample | None = None,
         budget: float | None = None,
-        clusters: PerRow | None = None,
+        clusters: PerExample | None = None,
         pool_up_to: int | None = None,
         per_cluster: bool = False,
-        ids: PerRow | None = None,
+        ids: PerExample | None = None,
         create: bool = False,
         already_spent: float | None = None,
         rng: np.random.Generator | None = None,
@@ -175,20 +181,21 @@ class Holdout:
             self._ledger = create_ledger(ledger, test_set, delta, already_spent, salt)
         else:
             self._ledger = open_ledger(ledger, test_set, delta, already_spent)
-        self._rows = _scoring.Sample(test_set, seed=_fingerprints.seed_of(self._ledger.header.salt))
-        # Left to the first question, a fork in mid-import would hang the child.
+        seed = _fingerprints.seed_of(self._ledger.header.salt)
+        self._sample = _scoring.Sample(test_set, seed=seed)
+        # Left to the first query, a fork in mid-import would hang the child.
         for module in "scipy.optimize" if pool_up_to else "scipy.special", "numpy.random":
             importlib.import_module(module)
 
     def beats(
         self,
-        new: PerRow,
-        old: PerRow,
+        new: PerExample,
+        old: PerExample,
         name: str | None = None,
         *,
         metric: Metric | None = None,
         margin: float = 0,
-        where: PerRow | None = None,
+        where: PerExample | None = None,
     ) -> bool:
         """Is `new` truly better than `old`? False means "not shown", never "worse".
 
@@ -198,29 +205,29 @@ class Holdout:
         Parameters
         ----------
         new, old : list, array, Series or dict
-            Each model's prediction for every row.
+            Each model's prediction for every example.
         name : str, optional
-            Lets this question replay for free.
+            Lets this query replay for free.
         metric : Metric, optional
             Accuracy by default. If lower is better, it is a lower value that wins.
         margin : float
             In the metric's units. 0.01 asks for better by more than a point, and -0.005 for less
             than half a point worse.
         where : list, array, Series or dict, optional
-            True for the rows of a subgroup, by a rule that looks at one row at a time.
+            True for the examples of a subgroup, by a rule that looks at one example at a time.
         """
         models = {"new": new, "old": old}
-        question = read_question(self._rows, "beats", models, margin, name, metric, where)
-        return bool(self._ask(question).answer)
+        query = read_query(self._sample, "beats", models, margin, name, metric, where)
+        return bool(self._ask(query).answer)
 
     def passes(
         self,
-        predictions: PerRow,
+        predictions: PerExample,
         bar: float,
         name: str | None = None,
         *,
         metric: Metric | None = None,
-        where: PerRow | None = None,
+        where: PerExample | None = None,
     ) -> bool:
         """Is the model truly better than `bar`? False means "not shown", never "worse".
 
@@ -229,26 +236,26 @@ class Holdout:
         Parameters
         ----------
         predictions : list, array, Series or dict
-            The prediction for every row.
+            The prediction for every example.
         bar : float
             A value inside the metric's range. If lower is better, the claim is "below the bar".
         name, metric, where : optional
             As for `beats`.
         """
         models = {"predictions": predictions}
-        question = read_question(self._rows, "passes", models, bar, name, metric, where)
-        return bool(self._ask(question).answer)
+        query = read_query(self._sample, "passes", models, bar, name, metric, where)
+        return bool(self._ask(query).answer)
 
     def score(
         self,
-        predictions: PerRow,
+        predictions: PerExample,
         step: float,
         name: str | None = None,
         *,
         metric: Metric | None = None,
-        where: PerRow | None = None,
+        where: PerExample | None = None,
     ) -> float:
-        """The metric on the test rows, rounded. It certifies nothing, and it is expensive.
+        """The metric on the test examples, rounded. It certifies nothing, and it is expensive.
 
         The price is the log of the number of possible answers: 4.6 nats for a step of 0.01 in a
         range of 1. `Use.scores` can count one answer more, since it allows for any way of rounding.
@@ -256,41 +263,42 @@ class Holdout:
         Parameters
         ----------
         predictions : list, array, Series or dict
-            The prediction for every row.
+            The prediction for every example.
         step : float
-            Round to the nearest multiple of this, with halves going up, within the metric's range.
+            In the metric's units. Round to the nearest multiple of this, with halves going up,
+            within the metric's range.
         name, metric, where : optional
             As for `beats`.
         """
         models = {"predictions": predictions}
-        question = read_question(self._rows, "score", models, step, name, metric, where)
-        return self._ask(question).answer
+        query = read_query(self._sample, "score", models, step, name, metric, where)
+        return self._ask(query).answer
 
     def certify(
         self,
-        predictions: PerRow,
+        predictions: PerExample,
         name: str | None = None,
         *,
         metric: Metric | None = None,
-        where: PerRow | None = None,
+        where: PerExample | None = None,
     ) -> Certificate:
         """Give an interval for one model's true metric, and close the holdout for good.
 
-        It shows the exact score, so no question can follow. It needs no budget. If it fails, it
+        It shows the exact score, so no query can follow. It needs no budget. If it fails, it
         shows nothing and the holdout stays open. For several intervals, use `certify_all`.
 
         Parameters
         ----------
         predictions : list, array, Series or dict
-            The prediction for every row.
+            The prediction for every example.
         name : str, optional
-            Lets this question replay. The certificate is also the last answer in `history`.
+            Lets this query replay. The certificate is also the last answer in `history`.
         metric, where : optional
             As for `beats`.
         """
         models = {"predictions": predictions}
-        question = read_question(self._rows, "certify", models, 0, name, metric, where)
-        return certificate_of(self._ledger, self._ask(question))
+        query = read_query(self._sample, "certify", models, 0, name, metric, where)
+        return certificate_of(self._ledger, self._ask(query))
 
     def certify_all(
         self, parts: Mapping[str, Mapping[str, Any]], name: str | None = None
@@ -298,7 +306,7 @@ class Holdout:
         """Give several intervals that all hold together, and close the holdout for good.
 
         Each of k parts may miss with chance δ·exp(−spent)/k, so every part widens the others. It is
-        one question. If any part can fail, it pays once for not failing. If any does fail, it shows
+        one query. If any part can fail, it pays once for not failing. If any does fail, it shows
         nothing, not even which part, and the holdout stays open. It needs no budget.
 
         Parameters
@@ -307,7 +315,7 @@ class Holdout:
             From 1 to 100 of them. Each key is a text of your choice. Its value is a dict of the
             arguments of `certify`: `predictions`, and optionally `metric` and `where`.
         name : str, optional
-            Lets the whole question replay, with the same parts in any order.
+            Lets the whole query replay, with the same parts in any order.
 
         Returns
         -------
@@ -326,14 +334,15 @@ class Holdout:
         >>> {key: round(each.lower, 2) for key, each in final.items()}
         {'F1': 0.87, 'women': 0.76}
         """
-        return certificates_of(self._ledger, self._ask(*read_parts(self._rows, parts, name)))
+        return certificates_of(self._ledger, self._ask(*read_parts(self._sample, parts, name)))
 
     def retire(self) -> float:
         """Close the holdout without showing a score, and return the nats spent.
 
-        When rows are added or labels mended, give the result to one new ledger as `already_spent`.
-        With the same δ, the one guarantee then covers both ledgers. The change must be blind to the
-        models: mending only the rows that a new model got wrong hands it a false yes.
+        When examples are added or labels mended, give the result to one new ledger as
+        `already_spent`. With the same δ, the one guarantee then covers both ledgers. The change
+        must be blind to the models: mending only the examples that a new model got wrong hands it a
+        false yes.
 
         Calling it again returns the same number. After `certify` or `certify_all` it is refused.
         """
@@ -348,7 +357,7 @@ class Holdout:
         if last.kind in CERTIFYING:
             raise ValueError(
                 f"{last.kind} has shown an exact score, which spent does not include. To use these "
-                "rows again, add the price of every score shown to already_spent, and accept a "
+                "examples again, add the price of every score shown to already_spent, and accept a "
                 "second delta"
             )
         return last.spent
@@ -365,9 +374,9 @@ class Holdout:
 
     @property
     def next_level(self) -> float:
-        """The p-value that the next yes needs: δ·exp(−spent − its price), or 0 once closed.
+        """The p-value that the next yes needs, which is δ·exp(−spent − its price), or 0 if closed.
 
-        A question that can fail first pays for not failing, so its level is lower: at first by an
+        A query that can fail first pays for not failing, so its level is lower: at first by an
         eighth.
         """
         last = self._ledger.read()
@@ -376,11 +385,11 @@ class Holdout:
 
     @property
     def history(self) -> list[Entry]:
-        """Every recorded question, each as an `Entry`. ``pandas.DataFrame`` accepts the list."""
+        """Every recorded query, each as an `Entry`. ``pandas.DataFrame`` accepts the list."""
         last = self._ledger.read()
         return [entry_of(self._ledger, row) for row in self._ledger.rows[: last.number]]
 
-    def _ask(self, *parts: Question) -> Row:
+    def _ask(self, *parts: Query) -> Row:
         """Replay, or else grade, answer and store. Nothing is shown until its charge is stored."""
         ledger, delta = self._ledger, self._ledger.header.delta
         asked, last = _fingerprints.unanswered_row(parts, ledger), ledger.read()
@@ -391,7 +400,7 @@ class Holdout:
         row = ledger.append(_answers.answer(parts, asked, grades, last, delta))
         while row is None:
             # Another writer came first. Answer again with the others kept out, or a slow
-            # question could lose for ever.
+            # query could lose for ever.
             with LOCK, closing(ledger.connect()) as turn, turn:
                 last = ledger.read(turn)
                 if asked.name in ledger.named:
@@ -405,10 +414,10 @@ class Holdout:
         return row
 
     def __repr__(self) -> str:
-        return overview(self._ledger, self._budget, bool(self._rows.test_set.classes)).text()
+        return overview(self._ledger, self._budget, bool(self._sample.test_set.classes)).text()
 
     def _repr_html_(self) -> str:
-        return overview(self._ledger, self._budget, bool(self._rows.test_set.classes)).html()
+        return overview(self._ledger, self._budget, bool(self._sample.test_set.classes)).html()
 
     def __reduce__(self) -> NoReturn:
         raise TypeError(
@@ -417,7 +426,7 @@ class Holdout:
         )
 
 
-def _grade(parts: Sequence[Question]) -> _scoring.Grades:
+def _grade(parts: Sequence[Query]) -> _scoring.Grades:
     """Go on after a part fails, or a count of the grader's calls would tell which."""
     tallies, failed = [], False
     for part in parts:

@@ -1,4 +1,4 @@
-"""Matching rows by id."""
+"""Matching examples by id."""
 
 import functools
 from collections.abc import Mapping
@@ -24,8 +24,8 @@ class Ids:
         self.sorted, self.ranks = coded("ids", self.given)
         if len(self.sorted) < len(self.given):
             raise ValueError(
-                "ids repeat, but each must name one row. Delete a line that was saved twice. For "
-                "the person behind several rows, use clusters="
+                "ids repeat, but each must name one example. Delete a line that was saved twice. "
+                "For the person behind several examples, use clusters="
             )
         self.order = np.argsort(self.ranks)
         self._shows_count, self._table_index = shows_count, indexes.get("ids")
@@ -45,8 +45,8 @@ class Ids:
         else:
             read_column(name, values, wide=True)
             raise ValueError(
-                f"this holdout matches rows by id, so {name} must be a Series or a dict keyed by "
-                "id, as in pandas.Series(values, index=ids)"
+                f"this holdout matches examples by id, so {name} must be a Series or a dict keyed "
+                "by id, as in pandas.Series(values, index=ids)"
             )
         places = places[self.order]
         if absent := np.count_nonzero(places == UNKNOWN):

@@ -19,9 +19,9 @@ from ._test_set import TestSet
 class Metric:
     """What a `Holdout` measures: the true mean of a bounded score, or one of the built-in metrics.
 
-    A question **fails** if `score` raises on any row, or gives something that is missing, is no
+    A query **fails** if `score` raises on any example, or gives something that is missing, is no
     number or lies outside its range. The holdout charges for the failure, and says nothing of the
-    row or the error, since that would tell of the labels. So call the metric on training data
+    example or the error, since that would tell of the labels. So call the metric on training data
     first, where its errors do show. To clip a score, retry a service or give an ungradable answer
     the worst mark, write that in your function.
 
@@ -31,11 +31,11 @@ class Metric:
         For the ledger and its reports. One name is one function: the ledger cannot tell if the
         function changes.
     score : callable
-        ``score(label, prediction)`` gives one row's number, from that row alone. Each argument is
-        a number, a text, or a tuple of them, such as a row of ``predict_proba``.
+        ``score(label, prediction)`` gives one example's number, from that example alone. Each
+        argument is a number, a text, or a tuple of them, such as a row of ``predict_proba``.
     low, high : float
         The range of the score, chosen without looking at the test set. A narrow one needs fewer
-        rows.
+        examples.
     higher_is_better : bool
         True for a mark or a reward, and False for a loss or an error.
 
@@ -44,13 +44,14 @@ class Metric:
     >>> import numpy as np
     >>> import lib
     >>> brier = lib.Metric(
-    ...     "Brier score", lambda y, p: (y - p) ** 2, low=0, high=1, higher_is_better=False
+    ...     "Brier score", lambda y, p: (y - p) ** 2,
+    ...     low=0, high=1, higher_is_better=False,
     ... )
     >>> brier([0, 1], [0.5, 1.0])
     0.125
     >>> labels = np.arange(1000) % 2
     >>> holdout = lib.Holdout(labels, ledger=":memory:")
-    >>> holdout.passes(0.2 + 0.6 * labels, 0.05, metric=brier)  # is it truly below 0.05?
+    >>> holdout.passes(0.2 + 0.6 * labels, 0.05, metric=brier)  # below 0.05?
     True
     """
 
@@ -70,12 +71,12 @@ class Metric:
 
     @classmethod
     def recall(cls, positive: Any) -> "Metric":
-        """The share of the rows labelled `positive` that are predicted so."""
+        """The share of the examples labelled `positive` that are predicted so."""
         return cls._of(Rule("recall", "recall", positive=_one_class(positive)))
 
     @classmethod
     def precision(cls, positive: Any) -> "Metric":
-        """The share of the rows predicted `positive` that are labelled so."""
+        """The share of the examples predicted `positive` that are labelled so."""
         return cls._of(Rule("precision", "precision", positive=_one_class(positive)))
 
     @classmethod
@@ -85,21 +86,24 @@ class Metric:
 
     @classmethod
     def auc(cls, positive: Any) -> "Metric":
-        """The chance that a `positive` row scores above another row, with ties counting a half.
+        """The chance that a `positive` example scores above a negative one. A tie counts a half.
 
         Predictions are real scores, such as ``predict_proba(X)[:, 1]``. The tests deal the
-        commoner class at random among the rows of the rarer one, which makes them exact, but
+        commoner class at random among the examples of the rarer one, which makes them exact, but
         they need a larger gain than DeLong's approximate test does: a little more for unlike
         models, and three to twenty times as much for very similar ones (see chapter 21). With
-        clusters they use at most one random row of each. Under `pool_up_to` a cluster takes part
-        with a chance in proportion to its size, so a limit far above the usual size wastes most of
-        the rows.
+        clusters they use at most one random example of each. Under `pool_up_to` a cluster takes
+        part with a chance in proportion to its size, so a limit far above the usual size wastes
+        most of the examples.
         """
         return cls._of(Rule("AUC", "AUC", positive=_one_class(positive)))
 
     @classmethod
     def absolute_error(cls, cap: float) -> "Metric":
-        """The mean distance from label to prediction, each counted up to `cap`. Lower is better."""
+        """The mean distance from label to prediction. Lower is better.
+
+        `cap` is the clipping bound: a larger error counts as this much.
+        """
         cap = check.one_number("cap", cap, "(0, 1e100]")
         return cls._of(Rule("absolute error", "absolute error", high=cap, sign=-1))
 
@@ -107,8 +111,8 @@ class Metric:
     def given(cls, low: float = 0, high: float = 1, *, higher_is_better: bool = True) -> "Metric":
         """Scores that were graded elsewhere, and are passed as the predictions.
 
-        The holdout's labels are then the items' ids or texts. A score that is missing, is no number
-        or lies outside the range makes the question fail. For a loss, pass
+        The holdout's labels are then the examples' ids or texts. A score that is missing, is no
+        number or lies outside the range makes the query fail. For a loss, pass
         ``higher_is_better=False``. The exact scores pass through your hands, and the guarantee
         needs that nobody looks at them: prefer a function that grades inside the holdout.
         """
@@ -124,7 +128,7 @@ class Metric:
     ) -> float:
         """The metric's value on data that you may look at, with every error shown.
 
-        It refuses whatever would make a holdout's question fail, and names the row. `classes` is
+        It refuses whatever would make a holdout's query fail, and names the row. `classes` is
         needed only if the labels here lack one. Never call this on the test set.
         """
         rule = self._rule
@@ -138,9 +142,7 @@ class Metric:
         columns = data.lined_up({"predictions": predictions}, wide=rule.kind == "function")
         column = _scoring.read_predictions(rule, "predictions", columns["predictions"], data)
         if rule.kind == "AUC" and _scoring.is_positive(rule, data).sum() in (0, data.n):
-            raise ValueError(
-                "AUC compares positive rows with others, but these are all of one class"
-            )
+            raise ValueError("AUC compares positives with others, but these are all of one class")
         if rule.kind in _scoring.CAN_FAIL:
             tally = _tally_with_errors_shown(rule, column, data)
         else:
@@ -186,10 +188,10 @@ def _one_class(positive: Any) -> Any:
 
 
 def _check_function(score: Any) -> None:
-    """Catch now the functions that would fail on every row."""
+    """Catch now the functions that would fail on every example."""
     if str(getattr(score, "__module__", "")).startswith("sklearn.") or isinstance(score, Metric):
         raise ValueError(
-            "score is given one row at a time, but this function needs whole columns: use "
+            "score is given one example at a time, but this function needs whole columns: use "
             "Metric.f1, Metric.auc or another built-in metric, or write score(label, prediction)"
         )
     if any(map(inspect.iscoroutinefunction, (score, type(score).__call__))):

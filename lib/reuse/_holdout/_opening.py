@@ -9,8 +9,8 @@ from ._test_set import TestSet
 
 _USUAL_DELTA = 0.05
 _CHANGED = (
-    "Did the split change? Deleting the ledger would forget what these rows have given away. "
-    "To add rows or mend labels, open it as it was, retire() it, and give the result to a new "
+    "Did the split change? Deleting the ledger would forget what was spent on it. "
+    "To add examples or mend labels, open it as it was, retire() it, and give the result to a new "
     "ledger as already_spent"
 )
 
@@ -53,10 +53,10 @@ def _check(
     ledger: Ledger, n: int, hashes: TestSetFingerprint, delta: float | None, carried: float | None
 ) -> None:
     header, settings, (labels, clusters, ids) = ledger.header, ledger.settings, hashes
-    # With clusters the number of rows is a statistic of the sample, and has not been paid for.
-    sizes = "" if settings.clusters else f" ({header.n} rows, against {n} here)"
+    # With clusters the number of examples is a statistic of the sample, and has not been paid for.
+    sizes = "" if settings.clusters else f" ({header.n} examples, against {n} here)"
     if settings.ids_hash and not ids:
-        fault = "rows with ids: pass the same ids="
+        fault = "examples with ids: pass the same ids="
     elif ids != settings.ids_hash:
         fault = (
             f"other ids{sizes}: pass the ids it was made for, of the same type. A file's "
@@ -71,9 +71,9 @@ def _check(
     elif carried is not None and not math.isclose(carried, settings.already_spent, rel_tol=1e-12):
         fault = f"already_spent={settings.already_spent}, not {carried}: leave already_spent out"
     elif clusters and not settings.clusters:
-        fault = "rows without clusters: retire() it, and carry its nats into a new ledger"
+        fault = "examples without clusters: retire() it, and carry its nats into a new ledger"
     elif clusters != settings.clusters_hash:
-        fault = f"rows in {settings.clusters:,} clusters: pass the same clusters="
+        fault = f"examples in {settings.clusters:,} clusters: pass the same clusters="
     else:
         return
     raise ValueError(f"ledger {ledger.place} was made for {fault}")

@@ -13,11 +13,12 @@ from ._columns import Codes
 
 
 class Tally(NamedTuple):
-    """Independent rows, for which the metric is E[numerator] / E[denominator]. Higher is better.
+    """Independent units, for which the metric is E[numerator] / E[denominator]. Higher is better.
 
-    A row that counts has a denominator of 1, or of `miss` if it has the worst score: F1 counts a
-    mistake as half a row. Any other row has 0 above and below. If it `is_pooled`, each
-    row here is instead a weighted sum of such rows, whose weights add up to at most `heaviest`.
+    A unit is an example or a cluster. One that counts has a denominator of 1, or of `miss` if it
+    has the worst score: F1 counts a mistake as half an example. Any other has 0 above and below. If
+    the tally `is_pooled`, each unit is instead a weighted sum of such examples, whose weights add
+    up to at most `heaviest`.
     """
 
     numerators: Floats
@@ -33,14 +34,14 @@ class Tally(NamedTuple):
         return self._replace(numerators=numerators, denominators=self.denominators * where)
 
     def by_cluster(self, clusters: Codes) -> "Tally":
-        """Make each cluster one row, whose score is its own ratio."""
+        """Make each cluster one unit, whose score is its own ratio."""
         above, below = (np.bincount(clusters, part) for part in self[:2])
         counts = below > 0
         ratios = np.clip(above / np.where(counts, below, 1), self.worst, self.best)
         return Tally(ratios * counts, counts.astype(float), self.worst, self.best)
 
     def pooled(self, clusters: Codes, sizes: ArrayLike, most: int) -> "Tally":
-        """Make each cluster one row, the sum of its own, scaled down if it has more than `most`."""
+        """Make each cluster one unit, the sum of its examples, scaled down if over `most`."""
         weights = most / np.maximum(sizes, most)
         above, below = (weights * np.bincount(clusters, part) for part in self[:2])
         return self._replace(numerators=above, denominators=below, is_pooled=True, heaviest=most)
@@ -51,7 +52,7 @@ class Tally(NamedTuple):
 
 
 def observed(tally: Tally) -> float:
-    """The metric on these rows, or the worst value if there is nothing to count."""
+    """The metric on these examples, or the worst value if there is nothing to count."""
     total = tally.denominators.sum()
     ratio = tally.numerators.sum() / total if total else tally.worst
     return float(np.clip(ratio, tally.worst, tally.best))
@@ -70,7 +71,7 @@ def interval(tally: Tally, leakage: float, delta: float) -> tuple[float, float]:
     lower, upper = certified_mean(scores, leakage, delta, low=tally.worst, high=tally.best)
     if tally.miss == 1:
         return lower, upper
-    # F1 rises with the share of the counted rows that are hits.
+    # F1 rises with the share of the counted examples that are hits.
     lower, upper = (share / (share + tally.miss * (1 - share)) for share in (lower, upper))
     return lower * (1 - 1e-15), min(1.0, upper * (1 + 1e-15))
 
@@ -96,7 +97,7 @@ def log_p_above(tally: Tally, bar: float) -> float:
 
 
 def log_p_gain(new: Tally, old: Tally, margin: float) -> float:
-    """For the claim that new > old + margin, when the same rows count for both."""
+    """For the claim that new > old + margin, when the same examples count for both."""
     gains = new.numerators - old.numerators - margin * new.denominators
     return _log_p_positive(gains, new.heaviest * (new.worst - new.best - margin))
 

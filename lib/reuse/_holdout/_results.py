@@ -11,19 +11,19 @@ from ._pages import printable
 from ._scoring import CAN_FAIL, Rule
 
 _ACCURACY = {"name": "accuracy", "low": 0.0, "high": 1.0, "higher_is_better": True}
-_HYPOTHESES = (
-    "the rows are independent draws from the population that the claim is about",
+_ASSUMPTIONS = (
+    "the examples are independent draws from the population that the claim is about",
     "models depend on the test set, its inputs included, only through the recorded answers, "
-    "and so do the bars, the choice of questions and the decision to close",
+    "and so do the bars, the choice of queries and the decision to close",
     "each name stands for one model, never retrained under that name",
-    "this is the only ledger that these rows have had",
+    "this is the only ledger that these examples have had",
 )
-# Each applies once some question has had that key among its details, or its metric's.
-_FURTHER_HYPOTHESES = {
-    "function": "each metric's name stands for one function, which scores a row from that row "
-    "alone",
-    "given": "each given score came from its own row alone, and nobody looked at the scores",
-    "where": "each subgroup is a rule about one row, chosen as blindly as the models",
+# Each applies once some query has had that key among its details, or its metric's.
+_FURTHER_ASSUMPTIONS = {
+    "function": "each metric's name stands for one function, which scores an example from that "
+    "example alone",
+    "given": "each given score came from its own example alone, and nobody looked at the scores",
+    "where": "each subgroup is a rule about one example, chosen as blindly as the models",
     "pool_up_to": "pool_up_to was chosen without looking at these clusters' sizes",
 }
 
@@ -33,13 +33,13 @@ class Certificate:
     """The closing claim of a `Holdout`: one model's true metric lies in an interval.
 
     With probability 1 − δ the interval covers *and* every earlier yes is true, provided that the
-    hypotheses hold. Printing a certificate lists them.
+    assumptions hold. Printing a certificate lists them.
 
     Attributes
     ----------
     value : float
-        The metric on the test rows, or its worst value if there was nothing to count. Choosing the
-        model may have flattered it.
+        The metric on the test examples, or its worst value if there was nothing to count. Choosing
+        the model may have flattered it.
     accuracy : float
         The same number under its older name, whatever the metric.
     metric : str
@@ -51,13 +51,13 @@ class Certificate:
     lower, upper : float
         The ends of the interval, with (δ/2)·exp(−spent)/`together` in each tail of an exact test.
     spent : float
-        The nats charged for all the earlier answers, and for this question's not failing.
+        The nats charged for all the earlier answers, and for this query's not failing.
     delta : float
         The chance allowed for any false claim.
     n : int
-        The number of test rows.
+        The number of test examples.
     hypotheses : tuple of str
-        What the guarantee assumes and the holdout cannot check.
+        The guarantee's assumptions, which the holdout cannot check.
     together : int
         How many certificates share δ and hold together: more than 1 only from `certify_all`.
     low, high : float
@@ -69,9 +69,9 @@ class Certificate:
     >>> holdout = lib.Holdout([0, 1] * 50, classes=[0, 1], ledger=":memory:")
     >>> holdout.certify([0, 1] * 45 + [1, 0] * 5)
     With 95% confidence, the true accuracy is between 0.8237 and 0.9510.
-    Observed: 0.9000 on a test set of 100 rows. Higher is better, on a scale from 0 to 1.
+    Observed: 0.9000 on a test set of 100 examples. Higher is better, on a scale from 0 to 1.
     The interval allows for 0.00 nats spent. It holds provided that:
-    - the rows are independent draws from the population that the claim is about
+    - the examples are independent draws from the population that the claim is about
     ...
     """
 
@@ -83,7 +83,7 @@ class Certificate:
     n: int
     metric: str = "accuracy"
     about: str = "accuracy"
-    hypotheses: tuple[str, ...] = _HYPOTHESES
+    hypotheses: tuple[str, ...] = _ASSUMPTIONS
     higher_is_better: bool = True
     together: int = 1
     low: float = 0.0
@@ -99,7 +99,7 @@ class Certificate:
         shared = f", and is one of {self.together} that hold together" if self.together > 1 else ""
         lines = [
             f"With {confidence}, the true {self.about} is between {lower} and {upper}.",
-            f"Observed: {_value_text(self)} on a test set of {self.n:,} rows. {scale}.",
+            f"Observed: {_value_text(self)} on a test set of {self.n:,} examples. {scale}.",
             f"The interval allows for {self.spent:.2f} nats spent{shared}. It holds provided that:",
             *(f"- {line}" for line in self.hypotheses),
         ]
@@ -107,7 +107,7 @@ class Certificate:
 
 
 class Entry(NamedTuple):
-    """One question in a holdout's `history`, as a named tuple.
+    """One query in a holdout's `history`, as a named tuple.
 
     Attributes
     ----------
@@ -120,7 +120,7 @@ class Entry(NamedTuple):
     parameter : float or None
         The bar, the step, or a margin other than 0.
     answer : bool, float, Certificate, dict of Certificate or None
-        What the method returned. None for a question that failed.
+        What the method returned. None for a query that failed.
     price, spent : float
         The nats charged for this answer, and for all up to and including it.
     """
@@ -174,7 +174,7 @@ def _certificate(ledger: Ledger, row: Row, part: dict[str, Any], answer: list[An
         ledger.header.n,
         metric=metric["name"],
         about=about,
-        hypotheses=hypotheses_for(ledger.settings, ledger.rows),
+        hypotheses=assumptions_for(ledger.settings, ledger.rows),
         higher_is_better=metric["higher_is_better"],
         together=len(parts_in(details_of(row))),
         low=metric["low"],
@@ -182,20 +182,20 @@ def _certificate(ledger: Ledger, row: Row, part: dict[str, Any], answer: list[An
     )
 
 
-def hypotheses_for(settings: Settings, rows: Sequence[Row]) -> tuple[str, ...]:
-    independent, blind, one_model, one_ledger = _HYPOTHESES
+def assumptions_for(settings: Settings, rows: Sequence[Row]) -> tuple[str, ...]:
+    independent, blind, one_model, one_ledger = _ASSUMPTIONS
     if settings.clusters:
-        independent = independent.replace("rows", f"{settings.clusters:,} clusters")
+        independent = independent.replace("examples", f"{settings.clusters:,} clusters")
     if settings.already_spent:
         one_ledger = (
             f"the {settings.already_spent:.2f} nats carried in pay for everything seen before this "
-            "ledger, and no row or label was changed with a model in view"
+            "ledger, and no example or label was changed with a model in view"
         )
     keys: set[str] = set()
     for details in (details_of(row) for row in rows if row.kind != FAILED):
         for part in parts_in(details):
             keys.update(part, part.get("metric", ()))
-    further = [sentence for key, sentence in _FURTHER_HYPOTHESES.items() if key in keys]
+    further = [sentence for key, sentence in _FURTHER_ASSUMPTIONS.items() if key in keys]
     return independent, blind, one_model, one_ledger, *further
 
 
@@ -210,7 +210,7 @@ def metric_details(rule: Rule) -> dict[str, Any]:
 
 
 def metric_text(metric: dict[str, Any], *, clipped: bool = False) -> str:
-    """Before format 3 no question could fail, and a score outside its range was `clipped`."""
+    """Before format 3 no query could fail, and a score outside its range was `clipped`."""
     name = _name_text(metric)
     if "positive" in metric:
         return name
@@ -220,7 +220,7 @@ def metric_text(metric: dict[str, Any], *, clipped: bool = False) -> str:
 
 
 def metrics_text(rows: Sequence[Row]) -> list[str]:
-    """A sentence for each metric that these questions were about."""
+    """A sentence for each metric that these queries were about."""
     parts = (part for row in rows if row.kind != "retire" for part in parts_in(details_of(row)))
     sentences = (
         f"For {_name_text(m)}, {scale_text(m['higher_is_better'], m['low'], m['high'])}."
@@ -244,10 +244,10 @@ def direction_text(higher_is_better: bool) -> str:
 
 def clusters_text(details: dict[str, Any]) -> str:
     if "pool_up_to" in details:
-        return f"pooled over rows, up to {details['pool_up_to']:,} a cluster"
+        return f"pooled over examples, up to {details['pool_up_to']:,} a cluster"
     metric = details.get("metric", {})
     if metric.get("name") == "AUC" and "positive" in metric:
-        return "for one random row of each cluster"
+        return "for one random example of each cluster"
     return "averaged over clusters"
 
 

@@ -1,7 +1,7 @@
 """How each metric reads predictions, and grades them into a `Tally`.
 
-Reading may refuse, and never looks at a label. A refusal may reach a log, so it shows no row and no
-prediction. Grading looks, and never refuses: it leaves NaN for a row that could not be graded.
+Reading may refuse, and never looks at a label. A refusal may reach a log, so it shows no example or
+prediction. Grading looks, and never refuses: it leaves NaN for an example that it cannot grade.
 """
 
 import contextlib
@@ -44,7 +44,7 @@ ACCURACY = Rule("accuracy", "accuracy")
 
 
 class Sample(NamedTuple):
-    """The rows that a question is about. The seed is for whatever must be drawn among them."""
+    """The examples that a query is about. The seed is for whatever must be drawn among them."""
 
     test_set: TestSet
     where: NDArray[np.bool_] | None = None
@@ -77,8 +77,8 @@ def read_predictions(rule: Rule, name: str, column: Column, test_set: TestSet) -
     """As the codes of classes, as floats, or for a function as Python's own values."""
     if rule.kind in PREDICT_CLASSES:
         codes = _columns.look_up(name, column, test_set.class_codes)
-        if codes[row := int(codes.argmin())] == UNKNOWN:
-            raise ValueError(f"{name} {_why_no_class(as_key(column[row]), test_set)}")
+        if codes[place := int(codes.argmin())] == UNKNOWN:
+            raise ValueError(f"{name} {_why_no_class(as_key(column[place]), test_set)}")
         return codes
     if rule.kind == "function":
         return _columns.coded(name, column).column()
@@ -89,15 +89,15 @@ def read_predictions(rule: Rule, name: str, column: Column, test_set: TestSet) -
             return np.fromiter(map(_columns.number_or_nan, column.tolist()), float)
     reals = _columns.as_reals(name, column)
     if np.isnan(reals).any():
-        raise ValueError(f"{name} has a missing value (NaN): every row needs a prediction")
+        raise ValueError(f"{name} has a missing value (NaN): every example needs a prediction")
     return reals
 
 
 def _why_no_class(value: Any, test_set: TestSet) -> str:
     if _columns.is_missing(value):
-        return "has a missing value (NaN): every row needs a class"
+        return "has a missing value (NaN): every example needs a class"
     if isinstance(value, tuple):
-        return "must hold one number or one text for each row"
+        return "must hold one number or one text for each example"
     fault = f"has a value outside classes {test_set.classes!r:.80}"
     if isinstance(value, float) and 0 < value < 1:
         return (
@@ -110,16 +110,16 @@ def _why_no_class(value: Any, test_set: TestSet) -> str:
 
 
 def grade(rule: Rule, models: list[Column], sample: Sample) -> Grades:
-    """Grade every row of every model, whatever goes wrong: a count of calls would tell."""
+    """Grade every example of every model, whatever goes wrong: a count of calls would tell."""
     test_set, where = sample.test_set, sample.where
     clusters, pool_up_to = test_set.clusters, test_set.reading.pool_up_to
     if rule.kind == "AUC":
-        rows = deal(_rows(sample), clusters, pool_up_to, np.random.default_rng(sample.seed))
-        positive = is_positive(rule, test_set)[rows]
-        tallies = [tally_of(rule, hand_scores(model[rows], positive)) for model in models]
+        chosen = deal(_selected(sample), clusters, pool_up_to, np.random.default_rng(sample.seed))
+        positive = is_positive(rule, test_set)[chosen]
+        tallies = [tally_of(rule, hand_scores(model[chosen], positive)) for model in models]
     else:
         try:
-            tallies = [_by_row(rule, model, test_set) for model in models]
+            tallies = [_by_example(rule, model, test_set) for model in models]
         except KeyboardInterrupt:
             if rule.kind != "function":
                 raise
@@ -137,7 +137,7 @@ def grade(rule: Rule, models: list[Column], sample: Sample) -> Grades:
     return Grades(tallies, failed=empty or ungraded)
 
 
-def _by_row(rule: Rule, predictions: Column, test_set: TestSet) -> Tally:
+def _by_example(rule: Rule, predictions: Column, test_set: TestSet) -> Tally:
     if rule.kind == "accuracy":
         right = predictions == test_set.labels.codes
         return Tally(right.astype(float), np.broadcast_to(1.0, right.shape))
@@ -165,7 +165,7 @@ def one_score(function: Callable[[Any, Any], Any], label: Any, prediction: Any) 
 def _silent_scores(
     function: Callable[[Any, Any], Any], labels: Column, predictions: Column
 ) -> Floats:
-    """Each row's score, or NaN. No progress is shown, since a row's time can tell of its label."""
+    """Each example's score, or NaN. No progress is shown, since its time can tell of its label."""
     scores = []
     filters: Any = warnings.filters  # threads would confuse catch_warnings
     filters.insert(0, everything := ("ignore", None, Warning, None, 0))
@@ -194,19 +194,19 @@ def tally_of(rule: Rule, scores: Floats) -> Tally:
 
 
 def shown_value(rule: Rule, predictions: Column, sample: Sample, tally: Tally) -> float:
-    """The metric on these rows, in its own units."""
+    """The metric on these examples, in its own units."""
     if rule.kind != "AUC":
         return rule.sign * observed(tally) + 0.0
-    test_set, rows = sample.test_set, _rows(sample)
+    test_set, chosen = sample.test_set, _selected(sample)
     # A cluster weighs no more than the reading allows.
-    clusters = rows if test_set.clusters is None else test_set.clusters[rows]
+    clusters = chosen if test_set.clusters is None else test_set.clusters[chosen]
     weights = np.minimum(1, (test_set.reading.pool_up_to or 1) / np.bincount(clusters)[clusters])
-    return auc(predictions[rows], is_positive(rule, test_set)[rows], weights)
+    return auc(predictions[chosen], is_positive(rule, test_set)[chosen], weights)
 
 
 def is_positive(rule: Rule, test_set: TestSet) -> NDArray[np.bool_]:
     return np.asarray(test_set.labels.codes == test_set.class_codes[rule.positive])
 
 
-def _rows(sample: Sample) -> Codes:
+def _selected(sample: Sample) -> Codes:
     return np.arange(sample.test_set.n) if sample.where is None else np.flatnonzero(sample.where)

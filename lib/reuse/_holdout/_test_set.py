@@ -39,7 +39,7 @@ class TestSet:
         self.classes = None if classes is None else _sorted_classes(classes)
         self.class_codes = {value: code for code, value in enumerate(self.classes or ())}
         self.reading = reading or Reading()
-        # The number of rows in a sample of clusters is a statistic, so no message may show it.
+        # The number of examples in a sample of clusters is a statistic, so no message may show it.
         self._shows_count = clusters is None
         self.units_are_named = any(each is not None for each in (ids, groups, clusters))
         own = tables.indexes_of({"labels": labels, "ids": ids})
@@ -50,8 +50,8 @@ class TestSet:
         self.labels = _coded_labels(self._own_column("labels", labels, wide), self.class_codes)
         if groups is not None and self._codes("groups", groups).max() + 1 < self.n:
             raise ValueError(
-                "groups repeat, so the rows are not independent. Pass them as clusters= instead. "
-                "Or keep one row a person, chosen without looking at the labels, as in "
+                "groups repeat, so the examples are not independent. Pass them as clusters=. "
+                "Or keep one example a person, chosen without looking at the labels, as in "
                 "table.groupby('person').sample(1, random_state=0)"
             )
         self.clusters = None if clusters is None else self._codes("clusters", clusters)
@@ -68,7 +68,7 @@ class TestSet:
     def lined_up(
         self, arguments: dict[str, Any], *, wide: bool, secret: bool = False
     ) -> dict[str, Column]:
-        """The columns of one question. If they are `secret`, no refusal counts their rows."""
+        """The columns of one query. If they are `secret`, no refusal counts their examples."""
         if self.ids:
             return {name: self.ids.match(name, v, wide, secret) for name, v in arguments.items()}
         columns = {name: self._by_position(name, v, wide) for name, v in arguments.items()}
@@ -77,7 +77,7 @@ class TestSet:
         return columns
 
     def check_no_id_repeats(self, indexes: dict[str, Any]) -> None:
-        """Unless the caller said which rows belong together, a repeated id is a hidden cluster."""
+        """Unless the caller said which examples go together, a repeated id is a hidden cluster."""
         index = next(iter((self.indexes | indexes).values()), None)  # they are all equal
         if not self.units_are_named and index is not None and tables.repeats_an_id(index):
             raise ValueError(REPEATED_ID)

@@ -5,7 +5,7 @@ import numpy as np
 from ..._base import Floats, progress_line
 
 _RESAMPLES = 1000
-_BLOCK = 2**20  # resampled rows held at a time
+_BLOCK = 2**20  # resampled examples held at a time
 # With more rows than this, of two values and in no more columns than this, most rows repeat.
 _MANY_ROWS, _FEW_COLUMNS = 100_000, 16
 
@@ -14,7 +14,7 @@ def inflation(table: Floats, weights: Floats, two_valued: bool, rng: np.random.G
     """Let the table play the population, and average the luck of each resample's winner.
 
     Luck is measured from the leader's. That averages 0, so taking it off only removes noise.
-    A mean is a total of the table over that of the weights, which are 1 unless rows are pooled.
+    A mean is a total of the table over that of the weights, which are 1 unless examples are pooled.
     """
     k, n = table.shape
     gaps = table - table[table.mean(axis=1).argmax()]

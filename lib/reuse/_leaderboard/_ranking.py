@@ -28,34 +28,34 @@ def leaderboard(
     delta: float = 0.05,
     rng: np.random.Generator,
 ) -> Leaderboard:
-    """Rank k candidates that were scored on the same items, allowing for the choice among them.
+    """Rank k candidates that were scored on the same examples, allowing for the choice among them.
 
-    The rows, or the clusters, must be independent draws from one population. The candidates must
-    all have been fixed before any was scored, and all be in the table, the losers too. For one
-    that was made in answer to the scores, use a `Holdout`. A leaderboard shows exact scores, so it
-    voids a ledger on the same rows.
+    The examples, or the clusters, must be an i.i.d. sample. The candidates must all have been fixed
+    before anyone scored any model on these examples, and all be in the table, the losers too. For
+    one that was made in answer to a score, use a `Holdout`. A leaderboard shows exact scores, so it
+    voids a ledger on the same examples.
 
     Intervals, ranks and contenders each have their own chance `delta` of error, at any number of
-    rows. On scores of 0 and 1 they come from the binomial and sign tests. On others they come
+    examples. On scores of 0 and 1 they come from the binomial and sign tests. On others they come
     from `log_p_value`, which chapter 29 proves valid. Every pair is tested, so the time grows
     with the square of k. A slow call shows its progress in a terminal or a notebook.
 
     Parameters
     ----------
     scores : DataFrame, Arrow table, matrix or dict of columns
-        A row for each item and a column for each candidate, up to 2,000 of them. None may be
+        A row for each example and a column for each candidate, up to 2,000 of them. None may be
         missing. An index with repeats is refused, unless there are `clusters`. So is a row or a
         column that is plainly the average or the total of the others.
     low, high : float
-        The least and greatest score that a row could have had, known beforehand.
+        The least and greatest score that an example could have had, known beforehand.
     higher_is_better : bool
         False for a loss or an error.
     clusters : list, array or Series, optional
-        Each row's cluster, such as its person or document. Unless the clusters are all of one
+        Each example's cluster, such as its person or document. Unless the clusters are all of one
         size, pass one of the next two as well.
     pool_up_to : int, optional
-        Results are about the mean of all the rows together, except that a cluster with more rows
-        than this counts as this many. Choose it without looking at these clusters.
+        Results are about the mean of all the examples together, except that a cluster with more
+        examples than this counts as this many. Choose it without looking at these clusters.
     per_cluster : bool
         Results are about the mean of the clusters' own means, so each cluster counts once.
     delta : float
@@ -128,7 +128,7 @@ def leaderboard(
 def _tallies(
     table: Floats, low: float, high: float, clusters: Codes | None, reading: Reading
 ) -> list[Tally]:
-    """One for each candidate, with a row for each independent item or cluster."""
+    """One for each candidate, with a unit for each independent example or cluster."""
     ones = np.ones(table.shape[1])
     tallies = [Tally(scores, ones, low, high) for scores in table]
     if clusters is None:

@@ -24,7 +24,7 @@ _ONLY_SCORES = (
 def read_scores(
     scores: Any, clusters: Any, low: float, high: float
 ) -> tuple[tuple[Any, ...], Floats, Codes | None]:
-    """The candidates' names, a row of scores for each, and each item's cluster, numbered from 0."""
+    """The candidates' names, a row of scores for each, and each example's cluster number."""
     names, columns = _columns(scores)
     titles = [f"candidate {name!r:.60}" for name in names]
     # Long names may be alike once they are cut.
@@ -39,7 +39,7 @@ def read_scores(
         if len(column) != len(cells[0]):
             raise ValueError(
                 f"{title} has {len(column)} rows, which are not those of the candidates before "
-                "it: every candidate must be scored on the same rows"
+                "it: every candidate must be scored on the same examples"
             )
     clusters = rows.align("clusters", clusters, 0)
     indexes = tables.indexes_of(given | {"clusters": clusters})
@@ -71,7 +71,7 @@ def _columns(scores: Any) -> tuple[tuple[Any, ...], list[Any]]:
         array = _table("scores", scores)
         if array.ndim != 2:
             raise ValueError(
-                "scores must have a row for each item and a column for each candidate, or be a "
+                "scores must have a row for each example and a column for each candidate, or be a "
                 f"dict of columns, but has shape {array.shape}"
             )
         _check_count(array.shape[1])
@@ -137,7 +137,7 @@ def _why_no_number(table: Floats, cells: list[Any], titles: list[str], ids: Sequ
     elif kind == "blank" and is_missing(ids[place]) and (kinds[:, place] == kind).all():
         advice = "the whole row is blank, as a line of only commas is, so delete it"
     elif kind == "blank" and len(cells) > 1 and (kinds[:, place] == kind).all():
-        advice = "no candidate has a score there. Delete the row if it is no item, or else score it"
+        advice = "no candidate has a score there. Delete the row if it is no example, or score it"
     elif kind == "blank":
         advice = (
             "unless its id is misspelt, give a run that failed the worst score, since dropping it "
@@ -152,7 +152,7 @@ def _why_no_number(table: Floats, cells: list[Any], titles: list[str], ids: Sequ
     elif np.isin(kinds[column], ("text", "blank")).all():
         advice = f"the column has no numbers. Turn grades into numbers, and {_ONLY_SCORES}"
     else:
-        advice = "mend that cell, or delete its line if it is no item"
+        advice = "mend that cell, or delete its line if it is no example"
     return f"the score of {titles[column]} in {_row(ids, place)} {fault}: {advice}"
 
 
@@ -174,7 +174,7 @@ def _check_no_summary(
     if place is not None:
         raise ValueError(
             f"{_row(ids, place)} holds the averages or totals of the other rows: delete it. If it "
-            "is a real item, give it a number as its id, and move it from the last place"
+            "is a real example, give it a number as its id, and move it from the last place"
         )
     if column is not None:
         raise ValueError(

@@ -27,7 +27,7 @@ class Leaderboard:
     names : tuple
         The candidates' names, or their column numbers.
     means : array
-        Their scores on these rows.
+        Their scores on these examples.
     lower, upper : array
         Intervals for their true means, which all hold together.
     best_rank, worst_rank : array
@@ -42,15 +42,15 @@ class Leaderboard:
         bootstrap resamples. It finds about 0.7 of the truth among equals, and can be too large
         when one candidate is a little ahead. Do not move the intervals by it.
     n : int
-        The number of rows, or of clusters.
+        The number of examples, or of clusters.
     clustered : bool
-        Whether the rows came in clusters.
+        Whether the examples came in clusters.
     delta : float
         The chance of error.
     higher_is_better : bool
         Which way the scores point.
     pool_up_to : int or None
-        The most rows that a cluster counts as, or None if each counts once.
+        The most examples that a cluster counts as, or None if each counts once.
     low, high : float
         The range that the scores were assumed to have.
     metric : str
@@ -62,10 +62,11 @@ class Leaderboard:
     >>> import lib
     >>> right = {"new": [1] * 90 + [0] * 10, "old": [1] * 80 + [0] * 20}
     >>> lib.leaderboard(right, rng=np.random.default_rng(0))
-    2 candidates on 100 rows: 1 could be the best.
+    2 candidates on 100 examples: 1 could be the best.
     For the mean score (accuracy, if 1 means right), higher is better, on a scale from 0 to 1.
     Intervals, ranks and contenders each hold with 95% confidence,
-    if the rows are independent, and no candidate was made or dropped after a look.
+    if the examples are independent, no candidate was dropped, and all were fixed
+    before anyone scored any model on these examples.
     candidate  mean   interval        rank  contender
     new        0.900  0.812 to 0.957  1     yes
     old        0.800  0.694 to 0.882  2     no
@@ -114,7 +115,7 @@ class Leaderboard:
         return np.argsort(-self.means if self.higher_is_better else self.means, kind="stable")
 
     def _page(self) -> Page:
-        k, unit = len(self.names), "cluster" if self.clustered else "row"
+        k, unit = len(self.names), "cluster" if self.clustered else "example"
         narrowest = max(float(np.min(self.upper - self.lower)), 1e-300)
         places = max(0, 2 - math.floor(math.log10(narrowest * 3)))
         order = self._best_first()
@@ -123,13 +124,14 @@ class Leaderboard:
             f"{len(self.contenders):,} could be the best.",
             f"For the {self.metric}, {scale_text(self.higher_is_better, self.low, self.high)}.",
             f"Intervals, ranks and contenders each hold with {confidence_text(self.delta)},",
-            f"if the {unit}s are independent, and no candidate was made or dropped after a look.",
+            f"if the {unit}s are independent, no candidate was dropped, and all were fixed",
+            "before anyone scored any model on these examples.",
         ]
         notes = []
         if hidden := [self.names[i] in self.contenders for i in order[_ROWS_SHOWN:]]:
             notes += [f"And {len(hidden):,} more, {sum(hidden):,} in contention: see .to_frame()."]
         if self.pool_up_to:
-            notes += [f"Rows are pooled, and a cluster counts as at most {self.pool_up_to:,}."]
+            notes += [f"Examples are pooled, and a cluster counts as at most {self.pool_up_to:,}."]
         elif self.clustered:
             notes += ["Every cluster counts equally, whatever its size."]
         notes += [

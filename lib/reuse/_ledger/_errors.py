@@ -17,7 +17,7 @@ def explained(place: str, error: Exception) -> ValueError:
 
 def damaged(place: str, fault: str) -> ValueError:
     return ValueError(
-        f"ledger {place} is damaged: {fault}. Restore a copy that has every question, "
+        f"ledger {place} is damaged: {fault}. Restore a copy that has every query, "
         "since a new ledger would forget what was spent"
     )
 

@@ -1,6 +1,6 @@
 """What a ledger stores, and the checksums that chain it. Stored ledgers depend on every one.
 
-A new setting, detail or kind of question is one more key or word, which this release refuses.
+A new setting, detail or kind of query is one more key or word, which this release refuses.
 """
 
 import hashlib
@@ -37,13 +37,13 @@ class Settings(NamedTuple):
     clusters: int | None = None
     clusters_hash: str | None = None
     ids_hash: str | None = None
-    # For a ledger that took on ids later: its labels in their order, and the questions until then.
+    # For a ledger that took on ids later: its labels in their order, and the queries until then.
     labels_by_id_hash: str | None = None
     questions_before_ids: int = 0
 
 
 class Row(NamedTuple):
-    """The columns of `questions`, in order. The defaults are the state before any question."""
+    """The columns of `questions`, in order. The defaults are the state before any query."""
 
     number: int = 0
     name: str | None = None
@@ -69,7 +69,7 @@ def details_of(row: Row) -> dict[str, Any]:
 
 
 def parts_in(details: dict[str, Any]) -> list[dict[str, Any]]:
-    """The details of each part. Any question but `certify_all` is its own one part."""
+    """The details of each part. Any query but `certify_all` is its own one part."""
     return list(details.get("parts", [details]))
 
 
@@ -87,7 +87,7 @@ def initialize(database: sqlite3.Connection, header: Header, settings: Settings)
 
 
 def read_header(database: sqlite3.Connection, place: str) -> tuple[Header, Settings, str]:
-    """The checked header and settings, and the checksum that the last question must have."""
+    """The checked header and settings, and the checksum that the last query must have."""
     if database.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):
         empty = " (it is empty)" if os.path.getsize(place) == 0 else ""
         raise ValueError(
@@ -113,20 +113,20 @@ def read_rows(
     database: sqlite3.Connection, place: str, known: int, previous: str, last_checksum: str
 ) -> list[Row]:
     """The rows after so many known ones, checked link by link from one checksum to the other."""
-    query = "SELECT * FROM questions WHERE number > ? ORDER BY number"
-    found = [Row(*values) for values in database.execute(query, (known,)).fetchall()]
+    select = "SELECT * FROM questions WHERE number > ? ORDER BY number"
+    found = [Row(*values) for values in database.execute(select, (known,)).fetchall()]
     for number, row in enumerate(found, known + 1):
         if row.checksum != _link(previous, row):
-            raise damaged(place, f"question {number} was changed or removed")
+            raise damaged(place, f"query {number} was changed or removed")
         if row.kind not in _KINDS:
-            raise too_new(place, f"the newer kind of question {row.kind!r}")
+            raise too_new(place, f"the newer kind of query {row.kind!r}")
         details = details_of(row)
         in_parts = {key for part in details.get("parts", ()) for key in part}
         if unknown := (details.keys() - _DETAILS) | (in_parts - _PART_DETAILS):
             raise too_new(place, f"the newer detail {min(unknown)!r}")
         previous = row.checksum
     if previous != last_checksum:
-        raise damaged(place, "its last questions are missing, or an older copy replaced it")
+        raise damaged(place, "its last queries are missing, or an older copy replaced it")
     return found
 
 

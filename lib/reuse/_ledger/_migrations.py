@@ -1,7 +1,7 @@
 """The tables of each format. A new ledger is built in format 1, and upgraded as an old one is.
 
 Every later release must open what this one writes, so change nothing here. A new setting, detail
-or kind of question needs no new format. For anything else, add the next entry to `_ADDED`.
+or kind of query needs no new format. For anything else, add the next entry to `_ADDED`.
 """
 
 import functools

@@ -8,18 +8,18 @@ from typing import Any
 from ..._base import check, progress_line
 from ...bounds import certified_interval
 from ._power import reaches_power, sign_test_power
-from ._uses import no_failures_price, path_price, questions_and_yeses
+from ._uses import no_failures_price, path_price, queries_and_yeses
 
 _METHODS = ("fresh slices", "ledger", "one bit each")  # on a tie, the first is recommended
 _RECIPES = {
-    "lock a part": "Hide those rows before any scoring, tune on the rest, and look at them once.",
-    "fresh slices": "Give each question rows of its own, at level delta / questions.",
-    "ledger": "Put every question to a Holdout.",
-    "one bit each": "Reveal only yes or no, and test question t at level delta / 2^t.",
+    "lock a part": "Hide those examples before any scoring, tune on the rest, and look once.",
+    "fresh slices": "Give each of k queries examples of its own, at level delta / k.",
+    "ledger": "Put every query to a Holdout.",
+    "one bit each": "Reveal only yes or no, and test query t at level delta / 2^t.",
 }
 _GAIN_STEPS = 2**20  # a gain is rounded up to this fraction of the disagreement
-_MOST_ROWS = 10**10  # for one verdict: the exact power takes most of a minute there
-_MOST_SEARCHED = 2**30  # rows for one verdict in labels_needed, which finds the power many times
+_MOST_EXAMPLES = 10**10  # for one verdict: the exact power takes most of a minute there
+_MOST_SEARCHED = 2**30  # for one verdict in labels_needed, which finds the power many times
 
 
 @dataclass(frozen=True, repr=False)
@@ -57,26 +57,28 @@ def smallest_gain(
 ) -> float:
     """The smallest true gain in accuracy that the last of several verdicts is likely to find.
 
-    It uses the exact power of the paired sign test behind `Holdout.beats`, on independent rows.
+    It uses the exact power of the paired sign test behind `Holdout.beats`, on independent examples.
 
     Parameters
     ----------
     n : int
-        The number of labelled rows, in all. At most 10^10 may go to one verdict.
-    questions, yeses : int
-        How many verdicts there will be and how many yeses, counting the last, hoped-for, one.
+        The number of labelled examples, in all. At most 10^10 may go to one verdict.
+    questions : int
+        How many queries there will be, counting the last. Each gets a verdict.
+    yeses : int
+        How many of them get a yes, counting the last one, which you hope for.
     disagreement : float
-        The share of rows that exactly one of the two models gets right. Estimate it on validation
-        data. No gain can exceed it.
+        The share of examples that exactly one of the two models gets right. Estimate it on
+        validation data. No gain can exceed it.
     method : {"ledger", "fresh slices", "one bit each"}
-        The ledger is `Holdout`. Fresh slices give each question its own n / questions rows, at
-        level delta / questions. One bit each tests on all rows, and halves the level each time.
+        The ledger is `Holdout`. Fresh slices give each of k queries its own n / k examples, at
+        level delta / k. One bit each tests on all examples, and halves the level each time.
     power : float
         The chance of finding the gain.
     delta : float
         The chance of any false yes, over all the verdicts.
     can_fail : bool
-        True if the questions have a `where`, given scores or a function metric. The ledger then
+        True if the queries have a `where`, given scores or a function metric. The ledger then
         also charges for showing that each did not fail: 0.66 nats over 100, if none does.
 
     Returns
@@ -93,11 +95,11 @@ def smallest_gain(
     slices, log_level = _last_verdict(method, questions, yeses, delta, can_fail)
     disagreement = check.one_number("disagreement", disagreement, "(0, 1]")
     power = check.one_number("power", power, "(0, 1)")
-    rows = check.one_whole("n", n, least=1) // slices
-    _check_rows(rows)
+    size = check.one_whole("n", n, least=1) // slices
+    _check_size(size)
     step = disagreement / _GAIN_STEPS
     with progress_line(round(math.log2(_GAIN_STEPS)), "gains tried") as advance:
-        chance = sign_test_power(rows, disagreement, log_level)
+        chance = sign_test_power(size, disagreement, log_level)
 
         def enough(steps: int) -> bool:
             advance(1)
@@ -130,9 +132,9 @@ def labels_needed(
     Returns
     -------
     int
-        A number of rows at which the exact power is reached, and just below which it is not. The
-        test is discrete, so the power can wobble, and a nearby number may do slightly better.
-        A gain that needs more than 2^30 rows for one verdict raises ValueError.
+        A number of examples at which the exact power is reached, and just below which it is not.
+        The test is discrete, so the power can wobble, and a nearby number may do slightly better. A
+        gain that needs more than 2^30 examples for one verdict raises ValueError.
 
     Examples
     --------
@@ -146,8 +148,8 @@ def labels_needed(
     power = check.one_number("power", power, "(0, 1)")
     if gain > disagreement:
         raise ValueError(
-            f"gain is {gain:g}, but models that disagree on {disagreement:g} of the rows cannot "
-            "differ by more than that: both are fractions, so one point is 0.01"
+            f"gain is {gain:g}, but models that disagree on {disagreement:g} of the examples "
+            "cannot differ by more than that: both are fractions, so one point is 0.01"
         )
     enough = reaches_power(power, gain, disagreement, log_level)
     most = 1
@@ -177,18 +179,24 @@ def choose_method(
     Parameters
     ----------
     n : int
-        The number of labelled rows, in all. For verdicts, at most 10^10.
+        The number of labelled examples, in all. For verdicts, at most 10^10.
     goal : {"verdicts", "final number"}
         For certified verdicts along the way, methods are ranked by `smallest_gain`. For one final
         number, by the drop from the observed accuracy to its certified lower end. Only that goal
-        can be met by "lock a part": hide some rows, do as you like with the rest, and look once.
-    questions, yeses : int
-        How many yes/no questions you expect to ask, and how many yeses you expect.
+        can be met by splitting, which is called "lock a part" here: hide some examples, do as you
+        like with the rest, and look once.
+    questions : int
+        How many yes/no queries you expect to ask.
+    yeses : int
+        How many yeses you expect.
     disagreement, power : float
         For verdicts, as in `smallest_gain`.
-    accuracy, baseline, locked : float
-        For a final number: the accuracy that you expect to observe, the accuracy that a claim must
-        beat to be of any use, and the share of rows that you could lock away.
+    accuracy : float
+        For a final number, the accuracy that you expect to observe.
+    baseline : float
+        For a final number, the accuracy that a claim must beat to be of any use.
+    locked : float
+        For a final number, the share of examples that you could lock away.
     delta : float
         The chance of any false claim.
     can_fail : bool
@@ -203,23 +211,23 @@ def choose_method(
     --------
     >>> import lib
     >>> lib.choose_method(10_000, goal="verdicts", questions=100, yeses=5)
-    Smallest gain found with 80% power, if models disagree on 10% of rows:
+    Smallest gain found with 80% power, if models disagree on 10% of examples:
       ledger         2.39 points
       one bit each   3.93 points
       fresh slices   none
-    Recommended: ledger. Put every question to a Holdout.
+    Recommended: ledger. Put every query to a Holdout.
     >>> lib.choose_method(10_000, goal="final number", questions=100, yeses=5).best
     'lock a part'
     """
     n = check.one_whole("n", n, least=1)
     if goal == "verdicts":
-        _check_rows(n)
+        _check_size(n)
         plan: dict[str, Any] = {"questions": questions, "yeses": yeses, "can_fail": can_fail}
         plan |= {"disagreement": disagreement, "power": power, "delta": delta}
         figures = {method: smallest_gain(n, method=method, **plan) for method in _METHODS}
         heading = (
             f"Smallest gain found with {100 * power:g}% power, "
-            f"if models disagree on {100 * disagreement:g}% of rows:"
+            f"if models disagree on {100 * disagreement:g}% of examples:"
         )
         return _advice(heading, figures, useless=math.inf)
     if goal != "final number":
@@ -236,14 +244,14 @@ def choose_method(
     return _advice(heading, figures, useless=accuracy - baseline)
 
 
-def _check_rows(rows: int) -> None:
-    if rows > _MOST_ROWS:
-        raise ValueError(f"n gives a verdict {rows:.12g} rows, but the limit is {_MOST_ROWS:,}")
+def _check_size(size: int) -> None:
+    if size > _MOST_EXAMPLES:
+        raise ValueError(f"n gives a verdict {size:.12g} examples: the limit is {_MOST_EXAMPLES:,}")
 
 
 def _cost(method: str, questions: int, yeses: int, can_fail: bool) -> tuple[int, float]:
-    """Into how many slices a method cuts the rows, and how many nats it has spent by the end."""
-    questions, yeses = questions_and_yeses(questions, yeses)
+    """Into how many slices a method cuts the examples, and the nats it has spent by the end."""
+    questions, yeses = queries_and_yeses(questions, yeses)
     fallible = questions if check.true_or_false("can_fail", can_fail) else 0
     if method == "ledger":
         return 1, path_price(questions, yeses) + no_failures_price(fallible)
@@ -264,11 +272,11 @@ def _last_verdict(
     return slices, math.log(check.one_error_chance(delta)) - nats
 
 
-def _drop(accuracy: float, rows: float, nats: float, delta: float) -> float:
-    if (rows := round(rows)) == 0:
+def _drop(accuracy: float, size: float, nats: float, delta: float) -> float:
+    if (size := round(size)) == 0:
         return math.inf
-    successes = round(accuracy * rows)
-    lower: float = certified_interval(successes, rows, nats, delta)[0]
+    successes = round(accuracy * size)
+    lower: float = certified_interval(successes, size, nats, delta)[0]
     return accuracy - lower
 
 

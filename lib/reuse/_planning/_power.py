@@ -14,10 +14,10 @@ _BLOCK = 2048  # counts whose power is worked out and remembered together
 
 
 def sign_test_power(n: int, disagreement: float, log_level: float) -> Callable[[float], float]:
-    """The chance of a yes on n rows, as a function of the true gain in accuracy.
+    """The chance of a yes on n examples, as a function of the true gain in accuracy.
 
-    A row counts if exactly one of the two models gets it right. Given how many rows count, the new
-    model's wins among them are binomial, so the power is a mixture of binomial tails.
+    An example counts if exactly one of the two models gets it right. Given how many examples count,
+    the new model's wins among them are binomial, so the power is a mixture of binomial tails.
     """
     counted, weights = _likely_counts(n, disagreement)
     needed = wins_needed(counted, log_level)
@@ -29,9 +29,10 @@ def reaches_power(
 ) -> Callable[[int], bool]:
     """Whether `sign_test_power` reaches `power`, as a function of n, for a search over n.
 
-    A test that tosses a coin at its threshold gains power with every row. Ours is weaker by at most
-    the chance of one number of wins, which is below 1/σ. So the fewest and the most rows that are
-    likely to count decide every n but those near the answer, and those share most of their counts.
+    A test that randomizes at its threshold gains power with every example. Ours is weaker by at
+    most the chance of one number of wins, which is below 1/σ. So the fewest and the most examples
+    that are likely to count decide every n but those near the answer, and those share most of their
+    counts.
     """
     share = (1 + gain / disagreement) / 2
 
@@ -55,7 +56,7 @@ def reaches_power(
 
 
 def _likely_counts(n: int, disagreement: float) -> tuple[Floats, Floats]:
-    """How many of n rows may count, and the chance of each number."""
+    """How many of n examples may count, and the chance of each number."""
     mean = n * disagreement
     reach = 6 * math.sqrt(mean * (1 - disagreement)) + 10  # leaving out the rest only loses power
     counted = np.arange(max(1, math.floor(mean - reach)), min(n, mean + reach) + 0.5, dtype=float)
@@ -64,7 +65,7 @@ def _likely_counts(n: int, disagreement: float) -> tuple[Floats, Floats]:
 
 
 def _chance(needed: Floats, counted: Floats, share: float) -> Floats:
-    """The chance of at least the wins needed, if each counted row is a win with chance `share`."""
+    """The chance of at least the wins needed, if each that counts is a win with chance `share`."""
     tail = scipy.special.betainc(needed, np.maximum(counted - needed + 1, 1), share)
     return np.where(needed <= counted, tail, 0.0)
 

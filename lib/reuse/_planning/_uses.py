@@ -9,7 +9,7 @@ import scipy
 from ..._base import check
 from ...leakage import counting_leakage
 
-FIRST_FAILURE = 1 / 8  # the forecast chance that the first question which can fail does
+FIRST_FAILURE = 1 / 8  # the forecast chance that the first query which can fail does
 _FINEST_STEP = 1e-300  # 1 / step stays finite, and already counts more values than there are floats
 
 
@@ -30,7 +30,7 @@ class Use:
     description : str
         What was done.
     hypothesis : str
-        What must be true for the price to hold.
+        The assumption under which the price holds.
 
     Examples
     --------
@@ -49,7 +49,7 @@ class Use:
     _exact_scores: int = 0  # priced late, because what one can reveal depends on n
 
     def price(self, n: int) -> float:
-        """The price in nats, on a test set of n rows."""
+        """The price in nats, on a test set of n examples."""
         return self._nats + self._exact_scores * math.log(check.one_whole("n", n, least=1) + 1)
 
     @staticmethod
@@ -91,33 +91,33 @@ class Use:
 
     @staticmethod
     def decisions(questions: int, yeses: int, *, cap: tuple[int, int] | None) -> "Use":
-        """You learnt only yes or no from each question, and were free to adapt to the answers.
+        """You learnt only yes or no from each query, and were free to adapt to the answers.
 
         With a cap the price is `counting_leakage`. With none it is what `Holdout` would charge
-        for questions that cannot fail.
+        for queries that cannot fail.
 
         Parameters
         ----------
-        questions, yeses : int
-            How many questions were answered, and how many of them with a yes.
+        questions : int
+            How many queries were answered.
+        yeses : int
+            How many of them got a yes.
         cap : (int, int) or None
-            The most questions and the most yeses that you would have allowed, if fixed beforehand.
+            The most queries and the most yeses that you would have allowed, if fixed beforehand.
         """
-        questions, yeses = questions_and_yeses(questions, yeses)
+        questions, yeses = queries_and_yeses(questions, yeses)
         done = f"{questions:,} yes/no decisions, {yeses:,} of them yes"
-        hypothesis = (
+        assumed = (
             "Each decision revealed only yes or no: nobody saw the score behind it. "
             "The decisions were not sorted or split into uses with hindsight."
         )
         if cap is None:
-            return Use(f"{done}, no cap", hypothesis, path_price(questions, yeses))
+            return Use(f"{done}, no cap", assumed, path_price(questions, yeses))
         if np.shape(cap) != (2,):
-            raise ValueError(f"cap must be None or a pair (questions, yeses), but is {cap!r:.40}")
-        most, most_yeses = _kept(cap[0], "questions", questions), _kept(cap[1], "yeses", yeses)
+            raise ValueError(f"cap must be None or a pair (queries, yeses), but is {cap!r:.40}")
+        most, most_yeses = _kept(cap[0], "queries", questions), _kept(cap[1], "yeses", yeses)
         nats = counting_leakage(most, min(most, most_yeses))
-        return Use(
-            f"{done}, caps of {most:,} and {most_yeses:,} fixed beforehand", hypothesis, nats
-        )
+        return Use(f"{done}, caps of {most:,} and {most_yeses:,} fixed beforehand", assumed, nats)
 
     @staticmethod
     def scores(looks: int, *, step: float | None) -> "Use":
@@ -130,40 +130,40 @@ class Use:
         looks : int
             How many scores were seen.
         step : float or None
-            Each score lay between 0 and 1 and was rounded to a multiple of this before anyone saw
-            it: up, down or to the nearest. That makes 35 values at a step of 0.03, where
+            A fraction of the score's range: for marks out of 10 shown to 0.01, pass 0.001. Each
+            score, rescaled to lie between 0 and 1, was rounded to a multiple of this before anyone
+            saw it: up, down or to the nearest. That makes 35 values at a step of 0.03, where
             `Holdout.score`, which never rounds 1 up to 1.02, counts 34. None stands for exact
             accuracies, which can take n + 1 values.
         """
         looks = check.one_whole("looks", looks, least=1)
         if step is None:
-            hypothesis = "Each score was an accuracy: not a loss, an AUC or a list of mistakes."
-            return Use(f"{looks:,} exact accuracies", hypothesis, _exact_scores=looks)
+            assumed = "Each score was an accuracy: not a loss, an AUC or a list of mistakes."
+            return Use(f"{looks:,} exact accuracies", assumed, _exact_scores=looks)
         step = check.one_number("step", step, "(0, 1]")
         if step == 1:
-            raise ValueError("step is a fraction: for scores shown in whole percent, pass 0.01")
-        hypothesis = (
-            f"Each look showed one number, already rounded to a multiple of {100 * step:g}%."
-        )
+            raise ValueError("step is a fraction of the range: for whole percent, pass 0.01")
+        unit = f"{100 * step:g}% of its range"
+        assumed = f"Each look showed one number, already rounded to a multiple of {unit}."
         values = math.ceil(round(1 / max(step, _FINEST_STEP), 9)) + 1
-        return Use(f"{looks:,} scores rounded to {step:g}", hypothesis, looks * math.log(values))
+        return Use(f"{looks:,} scores rounded to {step:g}", assumed, looks * math.log(values))
 
     @staticmethod
     def other(leakage: float, description: str = "another mechanism") -> "Use":
         """Anything else whose maximal leakage you can bound, in nats, such as a Ladder."""
-        hypothesis = (
+        assumed = (
             f"The leakage given for {description} holds whatever the test set contains "
             "and whatever came before. Any noise was fresh and secret."
         )
-        return Use(description, hypothesis, check.one_number("leakage", leakage, "[0, inf)"))
+        return Use(description, assumed, check.one_number("leakage", leakage, "[0, inf)"))
 
 
-def questions_and_yeses(questions: int, yeses: int) -> tuple[int, int]:
-    """Check a count of questions, and of the yeses among their answers."""
+def queries_and_yeses(questions: int, yeses: int) -> tuple[int, int]:
+    """Check a count of queries, and of the yeses among their answers."""
     questions = check.one_whole("questions", questions, least=1)
     yeses = check.one_whole("yeses", yeses)
     if yeses > questions:
-        raise ValueError(f"yeses is {yeses}, which is more than the {questions} questions")
+        raise ValueError(f"yeses is {yeses}, which is more than the {questions} queries")
     return questions, yeses
 
 
@@ -173,15 +173,15 @@ def _selection(things: str, count: int, cap: int | None, feedback: bool) -> Use:
     candidates = count * (count + 1) if cap is None else _kept(cap, things, count)
     done = f"best of {count:,} {things}"
     if check.true_or_false("feedback", feedback):
-        hypothesis = Use.scores(count, step=None).hypothesis
-        return Use(f"{done}, with feedback", hypothesis, _exact_scores=count)
-    hypothesis = (
+        assumed = Use.scores(count, step=None).hypothesis
+        return Use(f"{done}, with feedback", assumed, _exact_scores=count)
+    assumed = (
         f"The scores of the {things} only picked a winner: "
         "beyond naming it they shaped no model and prompted no later use, "
         "nor would other scores have done."
     )
     limit = "no cap" if cap is None else f"cap of {candidates:,} fixed beforehand"
-    return Use(f"{done}, {limit}", hypothesis, math.log(candidates))
+    return Use(f"{done}, {limit}", assumed, math.log(candidates))
 
 
 def _kept(cap: int, things: str, count: int) -> int:
@@ -199,7 +199,7 @@ def path_price(verdicts: int, yeses: int) -> float:
 
 
 def no_failures_price(fallible: int) -> float:
-    """What it charges for so many questions that could fail, if none does."""
+    """What it charges for so many queries that could fail, if none does."""
     return _forecast_price(fallible, 0, first=FIRST_FAILURE)
 
 
