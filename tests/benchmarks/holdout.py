@@ -14,15 +14,15 @@ from .timing import fastest, report
 
 
 def asker(rows, ledger, classes=(0, 1)):
-    """A function that puts one more named question to a new holdout."""
+    """A function that puts one more named query to a new holdout."""
     labels, new, old = np.random.default_rng(0).choice(classes, (3, rows))
     holdout = lib.Holdout(labels, classes=classes, ledger=ledger, create=True)
     numbers = itertools.count()
-    return lambda: holdout.beats(new, old, name=f"question {next(numbers)}")
+    return lambda: holdout.beats(new, old, name=f"query {next(numbers)}")
 
 
 def asker_by_id(package, rounds, shuffled):
-    """AUC on a million rows with text ids and clusters. No round reuses another's Series."""
+    """AUC on a million examples with text ids and clusters. No round reuses another's Series."""
     rows, rng, names = 10**6, np.random.default_rng(0), map(str, itertools.count())
     ids = pd.Index([f"item {number}" for number in rng.permutation(rows)], name="id")
     labels, reading = rng.random(rows) < 0.3, {"per_cluster": True} if package is lib else {}
@@ -42,7 +42,7 @@ def run():
         folder = Path(name)
         for kind, classes in ("numbers", (0, 1)), ("text", ("benign", "malignant")):
             (seconds,) = fastest(asker(10**6, folder / kind, classes))
-            report(f"a question on a million rows of {kind}, in seconds", seconds, at_most=1)
+            report(f"a query on a million examples of {kind}, in seconds", seconds, at_most=1)
 
         for order, most in ("the holdout's order", 0.5), ("a new order", 2):
             task = asker_by_id(lib, 3, shuffled=order == "a new order")
@@ -54,4 +54,4 @@ def run():
             old()
         tenth, late = fastest(young, old, rounds=20)
         note = f"{1e3 * late:.1f} ms"
-        report("the 10,000th question / the 10th", late / tenth, at_most=1.5, note=note)
+        report("the 10,000th query / the 10th", late / tenth, at_most=1.5, note=note)

@@ -1,4 +1,4 @@
-"""Any metric on a million rows, in processor time, over a question on accuracy"""
+"""Any metric on a million examples, in processor time, over a query on accuracy"""
 
 import itertools
 import tempfile
@@ -17,7 +17,7 @@ ROUNDS = 5
 
 
 def tasks(rows, folder):
-    """Named questions, each with a ledger in a file. No two scores are equal."""
+    """Named queries, each with a ledger in a file. No two scores are equal."""
     rng, names = np.random.default_rng(0), map(str, itertools.count())
     labels = rng.random(rows) < 0.05
     old = (labels + 3 * rng.random(rows)) / 4
@@ -49,6 +49,6 @@ def run():
             )
             most = 20 if what.startswith("certify") else 5
             report(what, after / plain, at_most=most, note=f"{after:.2f} s over {plain:.2f} s")
-            report("  time, over that of 100,000 rows", after / before, at_most=SORTING)
+            report("  time, over that of 100,000 examples", after / before, at_most=SORTING)
             growth = peak_bytes(large[what]) / peak_bytes(small[what])
             report("  memory, likewise", growth, at_most=10.5)

@@ -13,13 +13,16 @@ from .timing import report
 
 CLUSTERS, POSITIVES, RUNS = 5000, 0.3, 400
 SIZES = {
-    "1 to 5 rows a cluster": (lambda rng: rng.integers(1, 6, CLUSTERS), 5),
-    "5% of clusters with 50 rows": (lambda rng: np.where(rng.random(CLUSTERS) < 0.05, 50, 1), 50),
+    "1 to 5 examples a cluster": (lambda rng: rng.integers(1, 6, CLUSTERS), 5),
+    "5% of clusters with 50 examples": (
+        lambda rng: np.where(rng.random(CLUSTERS) < 0.05, 50, 1),
+        50,
+    ),
 }
 
 
 def draw_test_set(draw_sizes, most, exact, rng):
-    """Each model finds a row if its luck is below a threshold. Half the luck is the cluster's."""
+    """A model finds an example whose luck is below a threshold. Half the luck is the cluster's."""
     clusters = np.repeat(range(CLUSTERS), draw_sizes(rng))
     labels = rng.random(len(clusters)) < POSITIVES
     shared, own = rng.normal(size=(2, CLUSTERS))[:, clusters], rng.normal(size=(2, len(clusters)))

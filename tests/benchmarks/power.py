@@ -13,12 +13,12 @@ import lib
 from .timing import report
 
 POSITIVES, SIGNAL, THRESHOLD = 0.05, 1.5, 1.3
-# So much spent beforehand gives a first question the level of the fifth yes in 100 questions.
+# So much spent beforehand gives a first query the level of the fifth yes in 100 queries.
 LATE = special.betaln(0.5, 0.5) - special.betaln(5.5, 95.5) - math.log(2)
 
 
 class Case(NamedTuple):
-    draw: Callable  # from a generator, a function of (shift, nats spent) that asks the question
+    draw: Callable  # from a generator, a function of (shift, nats spent) that asks the query
     points: Callable  # the true gain at a shift
     first: float  # the largest gains that are acceptable
     last: float

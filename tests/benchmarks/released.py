@@ -1,4 +1,4 @@
-"""Each kind of question, and the slowest calls, in processor time, over the last release"""
+"""Each kind of query, and the slowest calls, in processor time, over the last release"""
 
 import importlib
 import itertools
@@ -31,8 +31,8 @@ def released_package(folder):
     return importlib.import_module("released_lib")
 
 
-def questions(package, rows, rounds, folder):
-    """Named questions. With no folder, the ledgers are in memory."""
+def queries(package, rows, rounds, folder):
+    """Named queries. With no folder, the ledgers are in memory."""
     rng, names, metric = np.random.default_rng(0), map(str, itertools.count()), package.Metric
     labels = rng.random(rows) < 0.3
     old = (labels + 3 * rng.random(rows)) / 4
@@ -98,8 +98,8 @@ def run():
             (1000, 50, Path(name)),
             (1000, 50, None),
         ):
-            ours, theirs = (questions(each, rows, rounds, folder) for each in (lib, released))
+            ours, theirs = (queries(each, rows, rounds, folder) for each in (lib, released))
             for what in ours:
-                where = f"{rows:,} rows in {'a file' if folder else 'memory'}"
+                where = f"{rows:,} examples in {'a file' if folder else 'memory'}"
                 compare(f"{what}, {where}", ours[what], theirs[what], rounds, at_most=1.25)
         slowest_calls(released)

@@ -54,13 +54,13 @@ def reading(design):
 
 
 def level(method, name, design):
-    """The chance of a mistake that a first question is allowed."""
+    """The chance of a mistake that a first query is allowed."""
     can_fail = name in ("given", "function") or "subgroup" in design
     return LEVELS[method] * (7 / 8 if can_fail else 1)
 
 
 def _population():
-    """Thirty people with 1 to 12 rows. Their size, their skill and the subgroup all matter."""
+    """Thirty people with 1 to 12 examples. Their size, their skill and the subgroup all matter."""
     rng = np.random.default_rng(0)
     sizes = rng.integers(1, 13, 30)
     person = np.repeat(np.arange(30), sizes)

@@ -30,7 +30,7 @@ EVERYDAY = {
     "a score, which moves all three": ("Right answers", [f"{n}" for n in range(8500, 8515)]),
 }
 LARGEST = {
-    "10^15 rows": ("Test rows", "1e15"),
+    "10^15 examples": ("Test examples", "1e15"),
     "a gain that needs 9 * 10^8 labels": (GAIN, "0.008%"),
     "refusing a gain that needs too many": (GAIN, "0.001%"),
     "a budget of 10^10": (BUDGET, "1e10"),

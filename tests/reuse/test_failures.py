@@ -271,8 +271,8 @@ def test_on_training_data_the_same_slips_show_their_own_errors(slip):
     assert "the query failed" not in str(shown.value)
 
 
-def test_on_training_data_the_row_is_named():
-    with pytest.raises(ValueError, match=r"row 77 is 40, outside \[0, 1\]"):
+def test_on_training_data_the_example_is_named():
+    with pytest.raises(ValueError, match=r"position 77 is 40, outside \[0, 1\]"):
         GIVEN(LABELS, with_one(40))
     for classes in None, [0, 1]:
         with pytest.raises(ValueError, match="all of one class"):

@@ -277,10 +277,15 @@ def test_the_frame_has_every_candidate_from_the_highest_down():
 def test_the_printed_table_is_short_and_rounds_outwards(scale):
     found = board(scale * similar(200, 14, 2), high=scale)
     lines = repr(found).splitlines()
-    assert repr(found).isascii() and lines[15].startswith("And 4 more")
-    for name, _, lower, _, upper, *_ in map(str.split, lines[5:15]):
+    assert repr(found).isascii() and lines[16].startswith("And 4 more")
+    for name, _, lower, _, upper, *_ in map(str.split, lines[6:16]):
         assert 0 <= found.lower[int(name)] - float(lower) < scale / 100
         assert 0 <= float(upper) - found.upper[int(name)] < scale / 100
+
+
+def test_a_browser_gets_each_sentence_unbroken():
+    sentences = board({"a": [1], "b": [0]})._repr_html_().split("</p>")[0].split("<br>")
+    assert len(sentences) == 3 and all(sentence.endswith(".") for sentence in sentences)
 
 
 def test_names_stay_text_on_one_line_and_apart():
@@ -289,5 +294,5 @@ def test_names_stay_text_on_one_line_and_apart():
         dict.fromkeys(["<script>&", "two\nlines", f"{long}1{long}", f"{long}2{long}"], [1])
     )
     assert "&lt;script&gt;&amp;" in found._repr_html_() and "<script>" not in found._repr_html_()
-    rows = repr(found).splitlines()[5:-1]
+    rows = repr(found).splitlines()[6:-1]
     assert len(set(rows)) == len(rows) == 4 and max(map(len, rows)) < 80

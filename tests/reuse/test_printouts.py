@@ -103,10 +103,10 @@ def test_a_level_has_two_significant_digits_rounded_down(level, text):
 
 
 def test_a_second_level_is_shown_only_if_it_prints_otherwise():
-    holdout, seen = lib.Holdout(LABELS, ledger=":memory:"), set()
+    holdout, seen = lib.Holdout(range(len(WRONG)), ledger=":memory:"), set()
     for _ in range(30):
         holdout.passes(WRONG, 0.9, metric=lib.Metric.given())
-        levels = re.findall(r"(?:below|, or) (0\.\d+)", repr(holdout))
+        levels = re.findall(r"(?:below|, or) (\d\.\d+(?:e-\d+)?)", repr(holdout))
         assert len(set(levels)) == len(levels)
         seen.add(len(levels))
     assert seen == {1, 2}

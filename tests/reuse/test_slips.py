@@ -209,4 +209,4 @@ def test_a_loss_gets_the_board_of_its_negative(binary):
     assert found.lower == pytest.approx(-negated.upper) and found.means == pytest.approx(
         loss.mean(0)
     )
-    assert repr(found).splitlines()[5].startswith("3 ")
+    assert repr(found).splitlines()[6].startswith("3 ")

@@ -80,7 +80,7 @@ def answer(parts: Sequence[Query], asked: Row, grades: Grades, last: Row, delta:
         return row._replace(answer=value, lower=lower, upper=upper)
     rule, (tally,) = query.rule, grades.tallies
     value = shown_value(rule, query.models[0], query.sample, tally)
-    score, _ = rounded_score(value, query.number, rule.low, rule.high)
+    score, _ = rounded_score(value, query.parameter, rule.low, rule.high)
     return _charged(row, _score_price(query))._replace(answer=score)
 
 
@@ -157,17 +157,17 @@ def _as_failure(row: Row) -> Row:
 def _log_p(query: Query, tallies: list[Tally], level: float) -> float:
     """ln p for the claim of a verdict, which is to be compared with this log-level."""
     if query.kind == "passes":
-        return log_p_above(tallies[0], query.rule.sign * query.number)
+        return log_p_above(tallies[0], query.rule.sign * query.parameter)
     new, old = tallies
     if query.rule.kind in ("precision", "F1"):  # which examples count depends on the model
-        return log_p_gain_of_ratios(new, old, query.number, level)
-    return log_p_gain(new, old, query.number)
+        return log_p_gain_of_ratios(new, old, query.parameter, level)
+    return log_p_gain(new, old, query.parameter)
 
 
 def _score_price(query: Query) -> float:
     """The log of the number of possible answers."""
     rule, (test_set, where, _) = query.rule, query.sample
-    _, answers = rounded_score(rule.low, query.number, rule.low, rule.high)
+    _, answers = rounded_score(rule.low, query.parameter, rule.low, rule.high)
     if rule.kind == "accuracy" and where is None and test_set.clusters is None:
         answers = min(answers, test_set.n + 1)
     return math.log(answers)

@@ -32,7 +32,7 @@ def read_column(name: str, values: Any, *, wide: bool = False) -> Column:
     if hasattr(type(values), "predict"):
         raise ValueError(f"{name} is a model: pass its predictions, as in model.predict(X_test)")
     if isinstance(values, Mapping):
-        raise ValueError(f"{name} is a dict: list the keys in ids=, to match examples by them")
+        raise ValueError(f"{name} is a dict: to match examples by its keys, pass a list as ids=")
     typed = tables.is_array(type(values))
     # Left to guess the type of a list, numpy would turn [1, "a"] into ["1", "a"].
     column = tables.as_array(name, values, None if typed else object)

@@ -53,7 +53,7 @@ def unanswered_row(parts: Sequence[Query], ledger: Ledger) -> Row:
     else:
         (details,) = described
     digest = details.pop("predictions", None)
-    parameter = first.number if first.kind in ("passes", "score") else None
+    parameter = first.parameter if first.kind in ("passes", "score") else None
     row = Row(name=first.name, kind=first.kind, parameter=parameter, predictions_hash=digest)
     return with_details(row, details)
 
@@ -66,8 +66,8 @@ def _described(query: Query, ledger: Ledger) -> dict[str, Any]:
     """Its details, with the hash of its predictions if it has a name."""
     name, rule, (test_set, where, _) = query.name, query.rule, query.sample
     details: dict[str, Any] = {}
-    if query.kind == "beats" and query.number:
-        details["margin"] = query.number
+    if query.kind == "beats" and query.parameter:
+        details["margin"] = query.parameter
     if rule.kind != "accuracy":
         details["metric"] = metric_details(rule)
     if test_set.reading.pool_up_to:
@@ -98,7 +98,8 @@ def replay(asked: Row, ledger: Ledger) -> Row:
         return recorded
     # A change of metric or method changes the predictions' hash too, so they are the last suspect.
     changed = [key for key in new | old if new.get(key) != old.get(key) and key != "predictions"]
-    culprit = changed[0] if changed else "predictions (of either model)"
+    models = "predictions (of either model)" if asked.kind == "beats" else "predictions"
+    culprit = changed[0] if changed else models
     older = recorded.number <= ledger.settings.questions_before_ids
     raise ValueError(
         f"the name {asked.name!r:.80} belongs to query {recorded.number}, which differs from "

@@ -67,7 +67,7 @@ class Holdout:
         Refuse a query whose most expensive outcome would take `spent` past this many nats. The
         guarantee does not need a budget, and the ledger does not store it.
     clusters : list, array or Series, optional
-        The same, where repeats are expected. Wherever `pool_up_to` and `per_cluster` could give
+        As `groups`, where repeats are expected. Wherever `pool_up_to` and `per_cluster` could give
         different claims, a query is refused unless you pass one of them.
     pool_up_to : int, optional
         Claims are about the metric of all the examples together, as scikit-learn gives it, except
@@ -88,7 +88,7 @@ class Holdout:
         so that a slip in the path cannot start a fresh account.
     already_spent : float, optional
         The price, in nats, of **everything that was seen** of these examples before: what `retire`
-        returned, or the sum of each ``Use.price(n)``. The model that was kept is not all of it.
+        returned, or the sum of each ``Use.price(n)``. Count the models that were dropped too.
         By default a new ledger takes 0, and one that exists keeps its own.
     rng : numpy.random.Generator, optional
         Draws a new ledger's salt, and with it the deal for AUC. For repeatable simulations only.
@@ -96,8 +96,8 @@ class Holdout:
     Raises
     ------
     ValueError
-        For every refusal, here and in the methods, and for a query that fails. A refusal is
-        about a query's form, and charges nothing.
+        For every refusal, here and in the methods, and for a query that fails. A refusal
+        never depends on the grades, and charges nothing.
 
     Notes
     -----
@@ -109,7 +109,8 @@ class Holdout:
     having the worst score.
 
     With nothing to count, as for recall with no positive example, a verdict is a charged False,
-    `score` is a charged worst value, and `certify` gives the whole range.
+    `score` is a charged worst value, and `certify` gives the whole range. But `beats` can say yes
+    when only the old model has nothing to count.
 
     Without `ids`, examples are matched by position, and Series whose indexes differ are refused. So
     is an index with repeats, unless `clusters`, `groups` or `ids` say what its rows are.

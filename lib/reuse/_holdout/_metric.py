@@ -19,11 +19,11 @@ from ._test_set import TestSet
 class Metric:
     """What a `Holdout` measures: the true mean of a bounded score, or one of the built-in metrics.
 
-    A query **fails** if `score` raises on any example, or gives something that is missing, is no
-    number or lies outside its range. The holdout charges for the failure, and says nothing of the
-    example or the error, since that would tell of the labels. So call the metric on training data
-    first, where its errors do show. To clip a score, retry a service or give an ungradable answer
-    the worst mark, write that in your function.
+    A query **fails** if `score` raises on an example that it is about, or gives something that is
+    missing, is no number or lies outside its range. The holdout charges for the failure, and says
+    nothing of the example or the error, since that would tell of the labels. So call the metric on
+    training data first, where its errors do show. To clip a score, retry a service or give an
+    ungradable answer the worst mark, write that in your function.
 
     Parameters
     ----------
@@ -32,7 +32,9 @@ class Metric:
         function changes.
     score : callable
         ``score(label, prediction)`` gives one example's number, from that example alone. Each
-        argument is a number, a text, or a tuple of them, such as a row of ``predict_proba``.
+        argument is a number, a text, or a tuple of them, such as a row of ``predict_proba``. A
+        whole number comes as an int, whatever held it: 2.0 as 2, and True as 1. The function runs
+        on every example, even those outside a query's `where`.
     low, high : float
         The range of the score, chosen without looking at the test set. A narrow one needs fewer
         examples.
@@ -128,8 +130,9 @@ class Metric:
     ) -> float:
         """The metric's value on data that you may look at, with every error shown.
 
-        It refuses whatever would make a holdout's query fail, and names the row. `classes` is
-        needed only if the labels here lack one. Never call this on the test set.
+        It refuses whatever would make a holdout's query fail, and lets your function's own errors
+        through. `classes` is needed only if the labels here lack one. Never call this on the test
+        set.
         """
         rule = self._rule
         if classes is None and rule.kind in _scoring.NEED_CLASSES:
@@ -163,15 +166,15 @@ class Metric:
 def _tally_with_errors_shown(rule: Rule, predictions: Column, data: TestSet) -> Tally:
     scores = predictions
     if rule.function is not None:
-        rows = zip(data.labels.column(), predictions, strict=True)
-        scores = np.array([_scoring.one_score(rule.function, *row) for row in rows])
+        pairs = zip(data.labels.column(), predictions, strict=True)
+        scores = np.array([_scoring.one_score(rule.function, *pair) for pair in pairs])
     tally = _scoring.tally_of(rule, scores)
     if (ungraded := np.isnan(tally.numerators)).any():
-        row = int(ungraded.argmax())
-        fault = f"{scores[row]:.12g}, outside [{rule.low:g}, {rule.high:g}]"
-        if np.isnan(scores[row]):
+        place = int(ungraded.argmax())
+        fault = f"{scores[place]:.12g}, outside [{rule.low:g}, {rule.high:g}]"
+        if np.isnan(scores[place]):
             fault = "missing (NaN), or no number"
-        raise ValueError(f"the score in row {row} is {fault}: a holdout would fail on it")
+        raise ValueError(f"the score at position {place} is {fault}: a holdout would fail on it")
     return tally
 
 

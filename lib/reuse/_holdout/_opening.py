@@ -60,8 +60,7 @@ def _check(
     elif ids != settings.ids_hash:
         fault = (
             f"other ids{sizes}: pass the ids it was made for, of the same type. A file's "
-            "00101 is read as 101, unless you pass dtype={'id': str}. If that is not the cause: "
-            f"{_CHANGED}"
+            "00101 is read as 101, unless you pass dtype={'id': str}. " + _CHANGED
         )
     elif (n, labels) != (header.n, settings.labels_by_id_hash or header.labels_hash):
         order = "" if ids else ", or for these in another order"

@@ -1,6 +1,7 @@
 """A table between two paragraphs, as text or as HTML."""
 
 import html
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -31,7 +32,9 @@ def printable(name: str) -> str:
 
 
 def _paragraph(lines: Sequence[str]) -> str:
-    return f"<p>{'<br>'.join(map(html.escape, lines))}</p>" if lines else ""
+    """A line that begins in lower case goes on from the last, and a browser can wrap it."""
+    joined = re.sub("<br>(?=[a-z])", " ", "<br>".join(map(html.escape, lines)))
+    return f"<p>{joined}</p>" if lines else ""
 
 
 def _html_row(tag: str, cells: Sequence[str]) -> str:

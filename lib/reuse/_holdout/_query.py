@@ -26,7 +26,7 @@ class Query(NamedTuple):
     rule: Rule
     sample: Sample
     models: list[Column]  # for beats, new and then old
-    number: float  # the margin, the bar or the step, as the kind requires. 0 for a certificate
+    parameter: float  # the margin, the bar or the step, as the kind requires. 0 for a certificate
     can_fail: bool
     indexes: dict[str, Any]  # of the arguments that came from pandas
     key: str | None = None  # of a part
@@ -36,7 +36,7 @@ def read_query(
     whole: Sample,
     kind: str,
     models: dict[str, PerExample],
-    number: Any,
+    parameter: Any,
     name: str | None,
     metric: Metric | None,
     where: PerExample | None,
@@ -61,13 +61,13 @@ def read_query(
 
     span = rule.high - rule.low
     if kind == "beats":
-        number = check.one_number("margin", number, f"({-span}, {span})")
+        parameter = check.one_number("margin", parameter, f"({-span}, {span})")
     elif kind == "passes":
-        number = check.one_number("bar", number, f"({rule.low}, {rule.high})")
+        parameter = check.one_number("bar", parameter, f"({rule.low}, {rule.high})")
     elif kind == "score":
-        number = check.one_number("step", number, f"(0, {span}]")
+        parameter = check.one_number("step", parameter, f"(0, {span}]")
     can_fail, indexes = rule.kind in CAN_FAIL or where is not None, tables.indexes_of(arguments)
-    return Query(kind, name, rule, sample, predictions, number, can_fail, indexes)
+    return Query(kind, name, rule, sample, predictions, parameter, can_fail, indexes)
 
 
 def read_parts(whole: Sample, parts: Any, name: str | None) -> list[Query]:

@@ -65,9 +65,9 @@ class LedgerReport:
 def read_ledger(path: str | os.PathLike[str]) -> LedgerReport:
     """The account in a ledger's file, as a report. It needs no labels, and charges nothing.
 
-    The report shows only answers that were paid for, so its printout may be shared. The file holds
-    hashes with which guesses at the labels can be tested, so keep it from anyone who must not learn
-    them.
+    The report shows only answers that were already given, so its printout may be shared. The file
+    holds hashes with which guesses at the labels can be tested, so keep it from anyone who must not
+    learn them.
 
     Parameters
     ----------

@@ -51,7 +51,7 @@ class Certificate:
     lower, upper : float
         The ends of the interval, with (δ/2)·exp(−spent)/`together` in each tail of an exact test.
     spent : float
-        The nats charged for all the earlier answers, and for this query's not failing.
+        The nats charged for `already_spent`, all the earlier answers, and this query's not failing.
     delta : float
         The chance allowed for any false claim.
     n : int
@@ -122,7 +122,7 @@ class Entry(NamedTuple):
     answer : bool, float, Certificate, dict of Certificate or None
         What the method returned. None for a query that failed.
     price, spent : float
-        The nats charged for this answer, and for all up to and including it.
+        The nats charged for this answer, and the total after it, `already_spent` included.
     """
 
     number: int

@@ -151,4 +151,4 @@ def _check_one_type(values: list[Any]) -> None:
         if not isinstance(first, str if isinstance(last, str) else tuple):
             raise ValueError("labels mixes numbers, text or lists: make them all of one type")
     elif max(-first, last) > 1e300:
-        raise ValueError("labels has an infinite value")
+        raise ValueError("labels has an infinite value, or one beyond 1e300")

@@ -191,7 +191,7 @@ def _check_range(
         return
     column, place = np.argwhere(outside)[0].tolist()
     if outside.any(axis=0).sum() == 1:
-        advice = "no other row is. Mend it, unless the metric's range really is wider"
+        advice = "no other row is outside. Mend it, unless the metric's range really is wider"
     elif outside.any(axis=1).all():
         advice = "set low and high to the range of the metric"
     else:

@@ -106,10 +106,10 @@ class Use:
             The most queries and the most yeses that you would have allowed, if fixed beforehand.
         """
         questions, yeses = queries_and_yeses(questions, yeses)
-        done = f"{questions:,} yes/no decisions, {yeses:,} of them yes"
+        done = f"{questions:,} yes/no queries, {yeses:,} of them yes"
         assumed = (
-            "Each decision revealed only yes or no: nobody saw the score behind it. "
-            "The decisions were not sorted or split into uses with hindsight."
+            "Each query revealed only yes or no: nobody saw the score behind it. "
+            "The queries were not sorted or split into uses with hindsight."
         )
         if cap is None:
             return Use(f"{done}, no cap", assumed, path_price(questions, yeses))
@@ -178,7 +178,7 @@ def _selection(things: str, count: int, cap: int | None, feedback: bool) -> Use:
     assumed = (
         f"The scores of the {things} only picked a winner: "
         "beyond naming it they shaped no model and prompted no later use, "
-        "nor would other scores have done."
+        "and different scores would not have either."
     )
     limit = "no cap" if cap is None else f"cap of {candidates:,} fixed beforehand"
     return Use(f"{done}, {limit}", assumed, math.log(candidates))
