@@ -91,7 +91,11 @@ def claim_form(page):
 
 
 def fill_in(page):
-    for label, text in ("Right answers", "1,712"), ("Test examples", "2000"), ("Models scored", "25"):
+    for label, text in (
+        ("Right answers", "1,712"),
+        ("Test examples", "2000"),
+        ("Models scored", "25"),
+    ):
         claim_form(page).get_by_label(label, exact=True).fill(text)
 
 

@@ -121,13 +121,14 @@ def save(path, content):
 
 def wide(folder, content):
     save(folder / "wide.csv", content)
-    names = run("rank-from-a-table", "def read", "scores = read", folder=folder, rng=RNG)
+    names = run("rank-from-a-table", "def read", "scores = read", folder=folder, rng=RNG, size=SIZE)
     return names["board"].n, names["board"].names, names["board"].means.tolist()
 
 
 def long(folder, content):
     save(folder / "long.csv", content)
-    names = run("rank-from-a-table", "def read", "long = read", folder=folder, rng=RNG)
+    expected = dict(size=SIZE, candidates=list(WIDE)[1:])
+    names = run("rank-from-a-table", "def read", "long = read", folder=folder, rng=RNG, **expected)
     return names["wide"].to_dict()
 
 
@@ -213,6 +214,33 @@ def test_a_crashed_attempt_is_not_a_wrong_one(crashed):
     with pytest.raises(ValueError):
         holdout.beats(new, old, metric=names["passing"])
     assert all(entry.answer is None for entry in holdout.history)
+
+
+def test_a_numeric_solution_is_not_a_wrong_answer():
+    names = run("choose-a-metric", "def pass_at_k", rng=np.random.default_rng(0))
+    with pytest.raises(ValueError, match="as text"):
+        names["pass_at_k"](42, ("42",) * names["attempts"])
+
+
+def test_a_run_that_wrote_nothing_is_missed(tmp_path):
+    with pytest.raises(ValueError, match="expected .*polite"):
+        long(tmp_path, csv(LONG[LONG["model"] != "polite"]))
+
+
+@pytest.mark.parametrize("recipe", [wide, long])
+def test_lost_examples_and_respelt_ids_are_noticed(recipe, tmp_path):
+    clean = OPEN[recipe]
+    one = clean["id"] == "00007"
+    for changed in clean[~one], pd.concat([clean, clean[one].assign(id="7")]):
+        with pytest.raises(ValueError, match=f"{SIZE} examples"):
+            recipe(tmp_path, csv(changed))
+
+
+def test_a_blank_feature_is_not_guessed():
+    features = list(TEST)[1:-1]
+    names = run("start-a-holdout", "def predict", features=features, train=TEST)
+    with pytest.raises(ValueError, match="blank"):
+        names["predict"](names["candidates"]["forest of 30"], TEST.assign(x9=np.nan))
 
 
 def test_a_missing_prediction_is_not_clipped():

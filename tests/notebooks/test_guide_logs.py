@@ -140,7 +140,10 @@ def rewrite_held_out(run, change):
 
 
 @pytest.mark.parametrize("run", ["medium", "tuned"])
-@pytest.mark.parametrize("error", [{"exact_match": None}, {"resps": [[""]], "exact_match": 0}])
+@pytest.mark.parametrize(
+    "error",
+    [{"exact_match": None}, *({"resps": [[r]], "exact_match": 0} for r in ("", " \n", None))],
+)
 def test_an_error_in_the_harness_fails_the_query(run, error):
     rewrite_held_out(run, lambda lines: [s | error if s["doc_id"] == 7 else s for s in lines])
     with pytest.raises(ValueError, match="failed"):

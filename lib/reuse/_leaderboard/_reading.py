@@ -140,8 +140,8 @@ def _why_no_number(table: Floats, cells: list[Any], titles: list[str], ids: Sequ
         advice = "no candidate has a score there. Delete the row if it is no example, or score it"
     elif kind == "blank":
         advice = (
-            "unless its id is misspelt, give a run that failed the worst score, since dropping it "
-            "flatters"
+            "unless its id is misspelt, run it again. Give it the worst score only if the crash "
+            "was the model's own fault, and never drop it"
         )
     elif titles[column] == f"candidate {value!r:.60}":
         advice = "the header is repeated there, so delete that line"
