@@ -34,7 +34,7 @@ def checkers(path):
 
 def opened(new_page, path):
     page = new_page()
-    page.route("**/tex-chtml.js", lambda route: route.abort())  # typesetting is most of the time
+    page.route("**/tex-chtml.js*", lambda route: route.abort())  # leaves the TeX to be read
     page.goto((SITE / path.relative_to(ROOT)).with_suffix(".html").as_uri())
     return page
 
