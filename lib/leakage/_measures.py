@@ -171,9 +171,10 @@ def sibson_information(channel: ArrayLike, prior: ArrayLike, alpha: float) -> fl
     matrix, weights = _possible_inputs(channel, prior)
     if abs(alpha - 1) < _NEAR_ONE:
         return max(0.0, _sibson_near_one(matrix, weights, alpha))
-    matrix = matrix[:, matrix.any(axis=0)]
     envelope = matrix.max(axis=0)  # taken out of each norm, or high powers would underflow
-    log_norms = np.log(envelope) + np.log(weights @ (matrix / envelope) ** alpha) / alpha
+    reached = envelope > 0
+    moments = weights @ (matrix / np.where(reached, envelope, 1)) ** alpha
+    log_norms = np.log(envelope[reached]) + np.log(moments[reached]) / alpha
     return max(0.0, float(alpha / (alpha - 1) * scipy.special.logsumexp(log_norms)))
 
 
